@@ -1,0 +1,1 @@
+"""Narrow networks close to a given function."""

@@ -1,0 +1,1 @@
+"""Barron functions whose representation by neurons is known."""

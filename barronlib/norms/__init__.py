@@ -1,0 +1,1 @@
+"""Barron norms, and proved bounds on them."""

@@ -1,0 +1,19 @@
+"""Where a chapter's randomness comes from."""
+
+import os
+
+import numpy as np
+
+from barronlib.inputs import as_count
+
+__all__ = ["chapter_rng"]
+
+
+def chapter_rng(chapter: int) -> np.random.Generator:
+    """A chapter's random generator. The variable ``BARRONLIB_SEED`` reseeds every chapter.
+
+    >>> bl.chapter_rng(5).random() == bl.chapter_rng(5).random()
+    True
+    """
+    seed = int(os.environ.get("BARRONLIB_SEED") or 0)
+    return np.random.default_rng([as_count(chapter, "chapter", least=0), seed])

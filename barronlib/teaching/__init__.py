@@ -1,0 +1,1 @@
+"""Exercises, and the notebooks that a teacher hands out."""

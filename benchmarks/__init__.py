@@ -1,0 +1,1 @@
+"""Our speed beside that of the peers. Each module with a ``rows`` function is one subject."""
