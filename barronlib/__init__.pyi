@@ -11,6 +11,7 @@ from .flows import Flow as Flow
 from .flows import gradient_flow as gradient_flow
 from .functions.base import BarronFunction as BarronFunction
 from .functions.euclidean import EuclideanNorm as EuclideanNorm
+from .networks.deep import Network as Network
 from .networks.shallow import ShallowNet as ShallowNet
 from .norms.barron import barron_norm as barron_norm
 from .norms.bounds import NormBounds as NormBounds
