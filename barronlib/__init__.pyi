@@ -13,6 +13,7 @@ from .functions.base import BarronFunction as BarronFunction
 from .functions.euclidean import EuclideanNorm as EuclideanNorm
 from .networks.deep import Network as Network
 from .networks.shallow import ShallowNet as ShallowNet
+from .networks.torch_bridge import from_torch as from_torch
 from .norms.barron import barron_norm as barron_norm
 from .norms.bounds import NormBounds as NormBounds
 from .norms.line import kinks as kinks

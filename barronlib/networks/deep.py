@@ -1,17 +1,23 @@
 """Networks of any depth, as lists of matrices that compose, add and stack."""
 
 import copy
+import math
 import numbers
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
+from scipy import linalg, sparse
 
 from barronlib.inputs import Array, as_array, as_count, as_rows, as_scalar, as_vector, frozen
 from barronlib.networks.shallow import ShallowNet
+
+if TYPE_CHECKING:
+    import torch
 
 __all__ = ["Network"]
 
@@ -35,7 +41,7 @@ class Network:
 
     >>> tent = bl.Network([([[1], [1]], [0, -0.5]), ([[2, -4]], [0])])
     >>> (tent @ tent)([0.25, 0.5]).ravel(), tent @ tent, tent - 2 * tent
-    (array([1., 0.]), Network(1-2-2-1, weights=11), Network(1-4-1, weights=10))
+    (array([1., 0.]), Network(1-2-2-1, weights=10), Network(1-4-1, weights=10))
     """
 
     __array_ufunc__ = None  # so that a NumPy number times a network calls __rmul__
@@ -131,7 +137,7 @@ class Network:
 
     def _entries(self) -> Iterator[Array]:
         for A, b in self._layers:
-            yield from (A.data if sparse.issparse(A) else A, b)
+            yield from (A if isinstance(A, np.ndarray) else A.data, b)
 
     def __call__(self, x: ArrayLike) -> Array:
         points = as_rows(x, "x", self.dim)
@@ -139,7 +145,8 @@ class Network:
         rows = max(1, SMALL // widest, min(256, LARGE // widest))
         values = np.empty((len(points), self.architecture[-1]))
         for start in range(0, len(points), rows):
-            *_, values[start : start + rows] = self._forward(points[start : start + rows])
+            last = deque(self._forward(points[start : start + rows]), maxlen=1)
+            values[start : start + rows] = last.pop()
         return values
 
     def activations(self, x: ArrayLike) -> list[Array]:
@@ -154,11 +161,27 @@ class Network:
         return list(self._forward(points))[:-1]
 
     def _forward(self, x: NDArray[Any]) -> Iterator[Array]:
-        z = x.T  # a column for each point
-        for k, (A, b) in enumerate(self._layers, start=1):
-            z = A @ z
-            z += b[:, None]
-            yield (z if k == self.num_layers else np.maximum(z, 0, out=z)).T
+        """Each layer's values. Inside, a point is a column that ends in 1, to carry the bias."""
+        z = np.ones((self.dim + 1, len(x)))
+        z[:-1] = x.T
+        for k, matrix in enumerate(self._lifted, start=1):
+            if isinstance(matrix, np.ndarray):
+                below, z = z, np.empty((len(matrix), len(x)))
+                np.matmul(matrix[:-1], below, out=z[:-1])
+                z[-1] = 1
+            else:
+                z = matrix @ z
+            yield (z if k == self.num_layers else np.maximum(z, 0, out=z))[:-1].T
+
+    @cached_property
+    def _lifted(self) -> list[Matrix]:
+        """For each layer, the matrix that maps (x, 1) to (A x + b, 1)."""
+        lifted: list[Matrix] = []
+        for A, b in self._layers:
+            blocks: Any = [[A, b[:, None]], [np.zeros((1, A.shape[1])), np.ones((1, 1))]]
+            dense = isinstance(A, np.ndarray)
+            lifted.append(np.block(blocks) if dense else sparse.block_array(blocks, format="csr"))
+        return lifted
 
     def deepened(self, num_layers: int) -> "Network":
         r"""The same function with more layers, which pass it on as :math:`\sigma(y) - \sigma(-y)`.
@@ -174,6 +197,16 @@ class Network:
         split = _join([eye(k), -eye(k)], diagonal=False)
         carry = [(eye(2 * k), np.zeros(2 * k))] * (extra - 1)
         return Network([(split, np.zeros(2 * k)), *carry, (split.T, np.zeros(k))]) @ self
+
+    def to_torch(self) -> "torch.nn.Sequential":
+        """A trainable float64 copy, made of ``Linear`` and ``ReLU`` layers. See `from_torch`.
+
+        >>> bl.Network([([[2, 3]], [1])]).to_torch()[0]
+        Linear(in_features=2, out_features=1, bias=True)
+        """
+        from barronlib.networks.torch_bridge import to_torch  # which needs this class
+
+        return to_torch(self)
 
     def __matmul__(self, inner: "Network | ShallowNet") -> "Network":
         """Compose. The inner network's last affine map merges with this one's first."""
@@ -214,7 +247,7 @@ class Network:
         return self * -1.0
 
     def __sub__(self, other: "Network | ShallowNet | float") -> "Network":
-        return self + -other
+        return -(-self + other)
 
     def __rsub__(self, other: ShallowNet | float) -> "Network":
         return -self + other
@@ -238,14 +271,15 @@ def _as_layer(pair: Any, name: str) -> Layer:
     """Return a read-only copy of a matrix and its bias."""
     if not isinstance(pair, Sequence) or len(pair) != 2:
         raise TypeError(f"{name} must be a pair (A, b) of a matrix and a bias")
-    A = pair[0] if sparse.issparse(pair[0]) else as_array(pair[0], f"the matrix of {name}")
+    dense, matrix = not sparse.issparse(pair[0]), f"the matrix of {name}"
+    A: Matrix = as_array(pair[0], matrix) if dense else pair[0]
     if A.ndim != 2 or 0 in A.shape:
-        raise ValueError(f"the matrix of {name} must have rows and columns, not shape {A.shape}")
+        raise ValueError(f"{matrix} must have rows and columns, not shape {A.shape}")
     b = frozen(as_vector(pair[1], f"the bias of {name}", A.shape[0]))
-    if not sparse.issparse(A):
+    if dense:
         return frozen(A), b
     A = sparse.csr_array(A, copy=True)
-    A.data = as_array(A.data, f"the matrix of {name}")
+    A.data = as_array(A.data, matrix)
     A.sum_duplicates()
     A.eliminate_zeros()
     for part in (A.data, A.indices, A.indptr):
@@ -258,6 +292,8 @@ def _join(matrices: Sequence[Matrix], diagonal: bool) -> Matrix:
     dense = not any(sparse.issparse(A) for A in matrices)
     if dense and not diagonal:
         return np.vstack(matrices)
+    if dense and math.prod(np.sum([A.shape for A in matrices], axis=0)) <= SMALL:
+        return linalg.block_diag(*matrices)
     blocks = [sparse.csr_array(A) for A in matrices]
     joined: Matrix = (sparse.block_diag if diagonal else sparse.vstack)(blocks, format="csr")
     return _dense_if_cheap(joined) if dense else joined

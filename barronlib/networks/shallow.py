@@ -1,6 +1,7 @@
 """Networks with one hidden layer."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,9 @@ from barronlib.functions.base import BarronFunction, Neurons
 from barronlib.inputs import Array, as_points, as_real, as_rows, as_scalar, as_vector, frozen
 from barronlib.networks.evaluation import sum_of_neurons
 from barronlib.weights import weight_sizes
+
+if TYPE_CHECKING:
+    import torch
 
 __all__ = ["ShallowNet"]
 
@@ -80,6 +84,16 @@ class ShallowNet(BarronFunction):
         if self.c == 0:
             return self.a, self.w, self.b
         return np.append(self.a, self.c), np.pad(self.w, [(0, 1), (0, 0)]), np.append(self.b, 1)
+
+    def to_torch(self) -> "torch.nn.Sequential":
+        """A trainable float64 copy with outputs of shape (n, 1). Save it as any torch module.
+
+        >>> bl.from_torch(bl.ShallowNet([1, 1], [1, -1], [0, 0]).to_torch())([-3])
+        array([3.])
+        """
+        from barronlib.networks.deep import Network  # which needs this class
+
+        return Network.from_shallow(self).to_torch()
 
     def __call__(self, x: ArrayLike) -> Array:
         return self._values(as_rows(x, "x", self.dim))
