@@ -1,0 +1,41 @@
+PYTHON ?= python3
+CHAPTERS ?=
+BIN := .venv/bin
+READY := .venv/.installed
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: book test lint lab outputs preview faults seeds bench pdf clean
+
+book: $(READY)
+	$(BIN)/jupyter-book build -q -W --keep-going .
+
+# The site is built first, for the browser tests. Each core runs one notebook, on one thread.
+test: lint book
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q --nbval -n 2 --dist loadscope barronlib tests book
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lab: $(READY)
+	$(BIN)/jupyter lab book
+
+outputs preview faults seeds: $(READY)
+	$(BIN)/python -m booktools $@ $(CHAPTERS)
+
+bench: $(READY)
+	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks $(SUBJECTS)
+	$(BIN)/python -m benchmarks $(SUBJECTS)
+
+pdf: $(READY)
+	$(BIN)/jupyter-book build -q -W --keep-going --builder pdflatex .
+
+clean:
+	rm -rf _build
+
+$(READY): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q -r requirements.txt -e .
+	touch $@

@@ -1,0 +1,16 @@
+"""Building and testing the book. None of this is part of the library."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+BOOK = ROOT / "book"
+
+
+def notebooks(*prefixes: str) -> list[Path]:
+    """The book's notebooks whose names start with one of the prefixes, or all of them."""
+    found = []
+    for prefix in prefixes or [""]:
+        if not (paths := sorted(BOOK.glob(f"{prefix}*.ipynb"))):
+            raise SystemExit(f"no notebook in book/ starts with {prefix!r}")
+        found += paths
+    return found

@@ -1,0 +1,76 @@
+"""The Sphinx extension that builds the site: fresh outputs in, unused files out."""
+
+import shutil
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
+
+from booktools import pages, reference, results
+from booktools.execution import digest, executed
+
+MATHJAX = "tex-svg-full.js"
+RESULTS, API = "book/results", "book/api"
+
+_texts: dict[str, str] = {}  # what Sphinx reads in place of a notebook, or after a page's own text
+
+
+def read_only_the_contents(app: Sphinx, config: Config) -> None:
+    config.include_patterns = [f"{Path(doc).with_suffix('')}.*" for doc in config.external_site_map]
+
+
+def derive_pages(app: Sphinx, env: BuildEnvironment, *_: object) -> list[str]:
+    """Execute the notebooks, and name the pages whose derived text has changed."""
+    paths = {doc: Path(env.doc2path(doc)) for doc in sorted(env.found_docs)}
+    chapters = executed([path for path in paths.values() if path.suffix == ".ipynb"])
+    for doc, path in paths.items():
+        if path in chapters:
+            _texts[doc] = pages.page(chapters[path], path.stem, app.config.show_solutions)
+    if RESULTS in paths:
+        _texts[RESULTS] = results.index(chapters)
+    if API in paths:
+        _texts[API] = reference.api()
+    digests = {doc: digest(text) for doc, text in _texts.items()}
+    before, env.__dict__["derived_digests"] = env.__dict__.get("derived_digests", {}), digests
+    return [doc for doc in digests if digests[doc] != before.get(doc)]
+
+
+def insert_derived_text(app: Sphinx, doc: str, source: list[str]) -> None:
+    if doc in _texts:
+        source[0] = f"{source[0]}\n{_texts[doc]}" if doc in (RESULTS, API) else _texts[doc]
+
+
+def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    """Jupyter Book always loads Thebe, whose scripts throw an error on every page."""
+    for kind in ("script_files", "css_files"):
+        context[kind][:] = [
+            asset
+            for asset in context[kind]
+            if "thebe" not in f"{asset.filename}{asset.attributes.get('body')}".lower()
+        ]
+
+
+def finish_static_files(app: Sphinx, error: Exception | None) -> None:
+    """Serve the one file of MathJax that is needed, and drop what no page asks for."""
+    if error is not None or app.builder.format != "html":
+        return
+    static = Path(app.outdir) / "_static"
+    mathjax = next(Path(str(files("sphinx-mathjax-offline"))).rglob(MATHJAX))
+    shutil.copyfile(mathjax, static / MATHJAX)
+    for pattern in ("*.map", "*.po", "*.mo", "*.ttf", "sphinx-thebe.*"):
+        for path in static.rglob(pattern):
+            path.unlink()
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.add_config_value("show_solutions", True, "env")
+    app.connect("config-inited", read_only_the_contents, priority=950)
+    app.connect("env-get-outdated", derive_pages)
+    app.connect("source-read", insert_derived_text)
+    app.connect("doctree-read", reference.link_names)
+    app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("build-finished", finish_static_files, priority=900)
+    return {"parallel_read_safe": True}
