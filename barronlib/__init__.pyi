@@ -15,6 +15,8 @@ from .classifiers.construction import classifier_architecture as classifier_arch
 from .classifiers.construction import classifier_error_bound as classifier_error_bound
 from .classifiers.construction import classifier_weight_bound as classifier_weight_bound
 from .classifiers.construction import mismatch as mismatch
+from .classifiers.estimation import erm_bound as erm_bound
+from .classifiers.estimation import erm_width as erm_width
 from .classifiers.learning import erm as erm
 from .classifiers.sets import BarronSet as BarronSet
 from .classifiers.sets import Horizon as Horizon

@@ -1,0 +1,1 @@
+"""Classifiers whose boundary is a Barron function."""
