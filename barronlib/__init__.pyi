@@ -48,9 +48,13 @@ from .networks.shallow import ShallowNet as ShallowNet
 from .networks.torch_bridge import from_torch as from_torch
 from .norms.barron import barron_norm as barron_norm
 from .norms.bounds import NormBounds as NormBounds
+from .norms.fourier import cosine_network as cosine_network
+from .norms.fourier import fourier_to_barron as fourier_to_barron
+from .norms.fourier import sobolev_to_fourier as sobolev_to_fourier
 from .norms.interpolation import Interpolant as Interpolant
 from .norms.interpolation import min_norm_interpolant as min_norm_interpolant
 from .norms.line import kinks as kinks
+from .norms.rademacher import rademacher_bound as rademacher_bound
 from .norms.supremum import neuron_supremum as neuron_supremum
 from .norms.supremum import rational_supremum as rational_supremum
 from .seeds import chapter_rng as chapter_rng
