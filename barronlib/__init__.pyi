@@ -59,4 +59,13 @@ from .norms.supremum import neuron_supremum as neuron_supremum
 from .norms.supremum import rational_supremum as rational_supremum
 from .seeds import chapter_rng as chapter_rng
 from .sliders import explore as explore
+from .structure.affine_norm import AffineNorm as AffineNorm
+from .structure.decay import decay_coefficients as decay_coefficients
+from .structure.decay import decaying_mean as decaying_mean
+from .structure.homogeneous import cosine_eigenvalue as cosine_eigenvalue
+from .structure.homogeneous import even_measure as even_measure
+from .structure.infinity import limit_at_infinity as limit_at_infinity
+from .structure.singular import Stratification as Stratification
+from .structure.singular import Stratum as Stratum
+from .structure.singular import stratify as stratify
 from .teaching.feedback import Exercise as Exercise
