@@ -18,6 +18,10 @@ from .classifiers.construction import mismatch as mismatch
 from .classifiers.estimation import erm_bound as erm_bound
 from .classifiers.estimation import erm_width as erm_width
 from .classifiers.learning import erm as erm
+from .classifiers.limits import Quantisation as Quantisation
+from .classifiers.limits import SignedBumps as SignedBumps
+from .classifiers.limits import separated_signs as separated_signs
+from .classifiers.limits import weight_list as weight_list
 from .classifiers.sets import BarronSet as BarronSet
 from .classifiers.sets import Horizon as Horizon
 from .classifiers.shattering import least_label_error as least_label_error
