@@ -1,0 +1,115 @@
+"""Choosing neurons: add the one that lowers the risk most, drop the one that is missed least.
+
+Outer weights are found by ridge regression. Its weight for a neuron of size t is penalty / t,
+because (a^2 / t + t) / 2 lies above |a| and touches it at |a| = t.
+"""
+
+import numpy as np
+
+from barronlib.approximation.curvature import blocks
+from barronlib.approximation.descent import Layer, Risk, descend, pull
+from barronlib.inputs import Array
+
+FLOOR = 1e-12  # a neuron's variance below this is taken for rounding
+EXACT = 1e-7  # a relative error at which there is nothing left to gain
+
+
+def exchange(
+    risk: Risk, layer: Layer, width: int, penalty: float, rng: np.random.Generator, steps: int
+) -> Layer:
+    """Free an eighth of the width, fill it greedily and descend. The risk never rises."""
+    trial = prune(risk, layer, width - max(1, width // 8), penalty)
+    trial = descend(risk, grow(risk, trial, width, penalty, rng), penalty, steps)
+    if risk(trial, penalty) < risk(layer, penalty):
+        return trial
+    return descend(risk, layer, penalty, steps)
+
+
+def prune(risk: Risk, layer: Layer, width: int, penalty: float) -> Layer:
+    """Drop neurons until at most ``width`` are left, and each is worth its penalty."""
+    sizes, units = layer.sizes, _unit(layer.v)
+    covariance, moment = _moments(risk.x, risk.y, units)
+    ridge = penalty / sizes + FLOOR
+    covariance[np.diag_indices_from(covariance)] += ridge
+    inverse = np.linalg.inv(covariance)
+    a, kept = inverse @ moment, np.arange(len(layer))
+    while len(kept):
+        shift = a / inverse.diagonal()
+        without = a - shift[:, None] * inverse  # row i: the outer weights once neuron i is gone
+        loss = (a * shift - (without**2 - a**2) @ ridge[kept]) / 2
+        loss += penalty * (np.abs(without).sum(axis=1) - np.abs(a).sum() - 1e-3 * np.abs(a))
+        i = np.argmin(loss)
+        if len(kept) <= width and loss[i] > EXACT**2 / 100:
+            break
+        inverse -= np.outer(inverse[i] / inverse[i, i], inverse[i])
+        rest = np.arange(len(kept)) != i
+        a, kept, inverse = without[i, rest], kept[rest], inverse[rest][:, rest]
+    # Solve afresh, because the updates lose digits.
+    outer: Array = np.linalg.solve(covariance[np.ix_(kept, kept)], moment[kept])
+    return Layer.weighted(outer, units[kept])
+
+
+def grow(risk: Risk, layer: Layer, width: int, penalty: float, rng: np.random.Generator) -> Layer:
+    """Add neurons up to ``width`` by orthogonal least squares, judged on some of the points."""
+    m, rows = len(layer), rng.permutation(len(risk.x))[: max(1000, 8 * width)]
+    x, residual = risk.x[rows], risk.residual(layer)[rows]
+    new = _candidates(x, residual, layer, max(160, 2 * (width - m)), rng)
+    units = np.vstack([_unit(layer.v), new])
+    sizes = np.r_[layer.sizes, np.full(len(new), layer.sizes.mean() if m else 1)]
+    ridge = penalty / sizes + FLOOR
+    covariance, moment = _moments(x, residual, units)
+    covariance[np.diag_indices_from(covariance)] += ridge
+    moment[:m] = 0  # on all the points, the old neurons have nothing more to give
+
+    # Cholesky's method, with the old neurons as the first pivots and then the best new ones.
+    left, factor = covariance.diagonal().copy(), np.zeros((width, len(units)))
+    chosen = np.zeros(len(units), bool)
+    for k in range(width):
+        i = k if k < m else np.argmax(np.where(chosen, -1, moment**2 / left))
+        factor[k] = (covariance[i] - factor[:k, i] @ factor[:k]) / np.sqrt(left[i])
+        moment -= factor[k] * moment[i] / np.sqrt(left[i])
+        left, chosen[i] = np.maximum(left - factor[k] ** 2, FLOOR), True
+
+    covariance, moment = _moments(risk.x, risk.y, units[chosen])
+    a = np.linalg.solve(covariance + np.diag(ridge[chosen]), moment)
+    return Layer.weighted(a, units[chosen])
+
+
+def _candidates(
+    x: Array, residual: Array, layer: Layer, count: int, rng: np.random.Generator
+) -> Array:
+    """Unit neurons with kinks through badly fitted points.
+
+    Half are roughly parallel to neurons in use. A quarter climb towards the residual, because in
+    many dimensions a random direction is seldom a good one.
+    """
+    w, half = _unit(rng.normal(size=(count, x.shape[1] - 1))), count // 2
+    if len(layer):
+        old = _unit(rng.choice(layer.v[:, :-1], half)) * rng.choice([-1, 1], (half, 1))
+        w[:half] = old + 0.5 * rng.random((half, 1)) * w[:half]
+    badness = residual**2 + FLOOR**2
+    through = x[rng.choice(len(x), count, p=badness / badness.sum()), :-1]
+    v = _unit(np.column_stack([w, -np.sum(w * through, axis=1)]))
+    climbers = v[-count // 4 :]
+    for _ in range(3):
+        slope = _unit(pull(x, residual - residual.mean(), climbers))
+        uphill = np.sign(np.sum(slope * climbers, axis=1, keepdims=True))
+        climbers[:] = _unit(climbers + 0.7 * uphill * slope)
+    return v
+
+
+def _moments(x: Array, y: Array, v: Array) -> tuple[Array, Array]:
+    """The covariances of the neurons relu(v_i . x) with each other, and with y."""
+    products, sums = np.zeros((len(v), len(v))), np.zeros((len(v), 2))
+    weights = np.column_stack([y - y.mean(), np.ones(len(y))])
+    for rows in blocks(len(x), min(len(v), 128), 2**16):
+        z = v @ x[rows].T
+        z += np.abs(z)  # twice the ReLU
+        products += z @ z.T
+        sums += z @ weights[rows]
+    moment, mean = sums.T / (2 * len(x))
+    return products / (4 * len(x)) - np.outer(mean, mean), moment
+
+
+def _unit(v: Array) -> Array:
+    return v / (np.linalg.norm(v, axis=1, keepdims=True) + 1e-100)
