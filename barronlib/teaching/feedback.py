@@ -4,6 +4,7 @@ import contextlib
 import copy
 import io
 import reprlib
+import sys
 from collections.abc import Callable
 from types import TracebackType
 from typing import Any, ClassVar
@@ -55,7 +56,8 @@ class Exercise:
         self._last = [f"input: {getattr(answer, '__name__', 'answer')}({shown})"]
         self._quiet.close()  # the student may print
         try:
-            result = answer(*copy.deepcopy(arguments))
+            with contextlib.redirect_stderr(sys.stdout):  # nbgrader fails a cell that warns
+                result = answer(*copy.deepcopy(arguments))
         except NotImplementedError:
             raise
         except Exception as error:
@@ -67,6 +69,7 @@ class Exercise:
 
     def __enter__(self) -> "Exercise":
         self._quiet.enter_context(contextlib.redirect_stdout(io.StringIO()))
+        self._quiet.enter_context(contextlib.redirect_stderr(io.StringIO()))
         return self
 
     def __exit__(
