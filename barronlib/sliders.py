@@ -4,7 +4,6 @@ import base64
 import html
 import inspect
 import io
-import itertools
 import json
 import math
 import os
@@ -14,6 +13,8 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
 
 from barronlib.extras import require
 
@@ -59,33 +60,48 @@ def explore(draw: Callable[..., object], **grid: Iterable[Any]) -> None:
         start[name] = next((i for i, v in enumerate(options) if np.array_equal(v, default)), 0)
     ipython = require("IPython.display", "notebooks")
     if os.environ.get("BARRONLIB_STATIC"):
-        bundle, seconds = _static(draw, values, start)
+        bundle, seconds = _static(_Camera(draw, values), start)
         ipython.display(bundle, raw=True, metadata={"redraw_seconds": seconds})
     else:
-        ipython.display(_live(draw, values, start))
+        ipython.display(_live(_Camera(draw, values), start))
 
 
-def _render(draw: Callable[..., object], setting: dict[str, Any], **options: Any) -> bytes:
-    """Call ``draw`` and take its one figure away from pyplot, as the bytes of an image."""
-    before = set(plt.get_fignums())
-    try:
-        draw(**setting)
-        made = set(plt.get_fignums()) - before
-        if len(made) != 1:
-            raise ValueError(f"draw must leave one new figure open (no plt.show), not {len(made)}")
-        image = io.BytesIO()
-        plt.figure(made.pop()).savefig(image, dpi=DPI, **options)
+class _Camera:
+    """Turns settings into pictures. The axes stay where the first picture put them."""
+
+    def __init__(self, draw: Callable[..., object], values: dict[str, list[Any]]) -> None:
+        self.draw, self.values = draw, values
+        self.alt = inspect.getdoc(draw) or "A figure with sliders"
+        self.places: list[Any] = []
+
+    def __call__(self, positions: Iterable[int], **encoding: Any) -> bytes:
+        before = set(plt.get_fignums())
+        try:
+            self.draw(**{k: v[i] for (k, v), i in zip(self.values.items(), positions, strict=True)})
+            made = set(plt.get_fignums()) - before
+            if len(made) != 1:
+                raise ValueError(f"draw must leave one figure open (no plt.show), not {len(made)}")
+            figure = plt.figure(made.pop())
+        finally:
+            for number in set(plt.get_fignums()) - before:
+                plt.close(number)
+        if len(self.places) == len(figure.axes) and not figure.subfigs:
+            figure.set_layout_engine("none")  # which takes half the time
+            for axes, place in zip(figure.axes, self.places, strict=True):
+                axes.set_position(place)
+        figure.set_dpi(DPI)
+        canvas, image = FigureCanvasAgg(figure), io.BytesIO()
+        canvas.draw()
+        self.places = [axes.get_position(original=True) for axes in figure.axes]
+        Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB").save(image, **encoding)
         return image.getvalue()
-    finally:
-        for number in set(plt.get_fignums()) - before:
-            plt.close(number)
 
 
 def _label(value: Any) -> str:
     return f"{value:.3g}" if isinstance(value, float) else str(value)
 
 
-def _live(draw: Callable[..., object], values: dict[str, list[Any]], start: dict[str, int]) -> Any:
+def _live(camera: _Camera, start: dict[str, int]) -> Any:
     widgets, ipython = require("ipywidgets", "notebooks"), require("IPython.display", "notebooks")
     sliders = {
         name: widgets.SelectionSlider(
@@ -95,44 +111,41 @@ def _live(draw: Callable[..., object], values: dict[str, list[Any]], start: dict
             continuous_update=False,
             style={"description_width": "initial"},
         )
-        for name, options in values.items()
+        for name, options in camera.values.items()
     }
 
-    def picture(**positions: int) -> Any:
-        setting = {name: values[name][i] for name, i in positions.items()}
-        png = _render(draw, setting, format="png", pil_kwargs={"compress_level": 1})
-        return ipython.Image(png, alt=inspect.getdoc(draw))
+    def picture() -> Any:
+        png = camera([slider.value for slider in sliders.values()], format="png", compress_level=1)
+        return ipython.Image(png, alt=camera.alt)
 
-    first, output = picture(**start), widgets.Output()  # drawn here, where an error is still seen
-    output.append_display_data(first)
+    output = widgets.Output()
+    output.append_display_data(picture())  # drawn outside the widget, where an error is still seen
 
     @output.capture(clear_output=True, wait=True)  # type: ignore[untyped-decorator]
     def redraw(_: object) -> None:
-        ipython.display(picture(**{name: slider.value for name, slider in sliders.items()}))
+        ipython.display(picture())
 
     for slider in sliders.values():
         slider.observe(redraw, "value")
     return widgets.VBox([*sliders.values(), output])
 
 
-def _static(
-    draw: Callable[..., object], values: dict[str, list[Any]], start: dict[str, int]
-) -> tuple[dict[str, str], float]:
+def _static(camera: _Camera, start: dict[str, int]) -> tuple[dict[str, str], float]:
     """The output for the site and for print, and the median time that a frame took."""
-    count = math.prod(map(len, values.values()))
-    if count > MOST_FRAMES:
-        raise ValueError(f"the grid has {count} frames, and a page takes at most {MOST_FRAMES}")
+    values, alt = camera.values, camera.alt
+    shape = [len(options) for options in values.values()]
+    if math.prod(shape) > MOST_FRAMES:
+        raise ValueError(f"the grid has {math.prod(shape)} frames; a page takes {MOST_FRAMES}")
+    still = camera(start.values(), format="png")
     frames, seconds = [], []
-    for setting in itertools.product(*values.values()):
+    for positions in np.ndindex(*shape):
         clock = time.process_time()
-        named = dict(zip(values, setting, strict=True))
-        webp = _render(draw, named, format="webp", pil_kwargs={"quality": 82, "method": 2})
+        webp = camera(positions, format="webp", quality=82, method=1)
         frames.append("data:image/webp;base64," + base64.b64encode(webp).decode())
         seconds.append(time.process_time() - clock)
-    first = np.ravel_multi_index(tuple(start.values()), [len(v) for v in values.values()])
-    still = _render(draw, {name: values[name][i] for name, i in start.items()}, format="png")
+    first = np.ravel_multi_index(tuple(start.values()), shape)
 
-    alt, controls = inspect.getdoc(draw) or "A figure with sliders", ""
+    controls = ""
     for name, options in values.items():
         labels = [_label(value) for value in options]
         now = html.escape(labels[start[name]])

@@ -67,7 +67,8 @@ def unfold(page: Page) -> None:
     """Open every proof and solution."""
     page.evaluate("""() => {
         document.querySelectorAll('details.sd-dropdown').forEach(d => d.open = true);
-        document.querySelectorAll('.toggle-hidden').forEach(d => d.classList.remove('toggle-hidden'));
+        for (const d of document.querySelectorAll('.toggle-hidden'))
+            d.classList.remove('toggle-hidden');
     }""")
 
 

@@ -1,6 +1,7 @@
 """Turn an executed chapter into the notebook that Sphinx renders."""
 
 import copy
+import re
 from typing import Any
 
 import nbformat
@@ -52,6 +53,9 @@ def _fenced(block: Directive) -> Any:
 
 def _exercise(cells: list[Any], solutions: bool) -> list[Any]:
     task, *worked = (block for cell in cells if (block := directive(cell)))
+    if marked := re.fullmatch(r"(.*) \((\w+), (\w+)\)", task.title):
+        title, kind, difficulty = marked.groups()
+        task = task._replace(title=title, body=f"*{kind.capitalize()}, {difficulty}.* {task.body}")
     code = [cell for cell in cells if cell.cell_type == "code"]
     for cell in code:
         if role(cell) == "answer":

@@ -25,7 +25,9 @@ def preview(path: Path) -> None:
     command += ["--toc", folder / "toc.yml", "--path-output", folder]
     build = subprocess.run(command, capture_output=True, text=True)
     for line in build.stderr.splitlines():
-        if "target not found" not in line:  # the other pages are absent
+        if (
+            "xref_missing" not in line and "target not found" not in line
+        ):  # the other pages are absent
             print(line)
     build.check_returncode()
     with reading(folder / "_build" / "html") as reader:
