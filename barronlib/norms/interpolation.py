@@ -82,9 +82,8 @@ def min_norm_interpolant(
         network, found = _solve(points[distinct], values[distinct] / size, weight_norm, tolerance)
         network, multipliers[distinct] = cast(ShallowNet, size * network), found
     upper = network.path_norm(weight_norm)
-    if multipliers @ values > upper:  # by rounding alone
-        multipliers *= (1 - 4 * EPS) * upper / (multipliers @ values)
-    return Interpolant(min(float(multipliers @ values), upper), upper, network, frozen(multipliers))
+    lower = min(float(multipliers @ values), upper)  # rounding alone could reverse them
+    return Interpolant(lower, upper, network, frozen(multipliers))
 
 
 def _distinct(x: Array, y: Array) -> NDArray[np.intp]:
@@ -128,24 +127,31 @@ def _span(x: Array, weight_norm: str) -> Array:
 
 def _exact_search(x: Array, y: Array, weight_norm: str, tolerance: float) -> tuple[Program, Array]:
     """Column generation against every neuron, on the line or in the plane."""
-    parts = list(searches(x, weight_norm))
     program = Program(x, y, _through_points(x, np.random.default_rng(0), weight_norm))
-    best, points = np.zeros(len(x)), x
+    best, points, parts = np.zeros(len(x)), x, list(searches(x, weight_norm))
+
+    def search(multipliers: Array) -> tuple[Array, Array, float]:
+        peaks = [part(multipliers.astype(points.dtype)) for part in parts]
+        sums, neurons = (np.concatenate(p).astype(float) for p in zip(*peaks, strict=True))
+        return sums, neurons, np.abs(sums).max() + rounding(points, multipliers, weight_norm)
+
     for _ in progress(range(MOST_ROUNDS), "closing the gap"):
         cost, multipliers = program.solve()
         if points is x and rounding(x, multipliers, weight_norm) > tolerance / 4:
             points = x.astype(np.longdouble)  # more digits, where the processor has them
             parts = list(searches(points, weight_norm))
-        peaks = [part(multipliers.astype(points.dtype)) for part in parts]
-        sums, neurons = (np.concatenate(p).astype(float) for p in zip(*peaks, strict=True))
-        most = np.abs(sums).max()
-        proved = multipliers / (most + rounding(points, multipliers, weight_norm) or 1)
-        best = proved if proved @ y > best @ y else best
-        closed = cost * (1 - tolerance) <= best @ y or most <= 1 + tolerance / 2
+        sums, neurons, most = search(multipliers)
+        if multipliers @ y > most * (best @ y):
+            best = multipliers / most
         wanted = np.abs(sums) > 1 + tolerance / 10
+        closed = cost * (1 - tolerance) <= best @ y
         added = not closed and program.add(neurons[wanted], np.sign(sums[wanted]))
-        if not (added and most > 1.1) and not program.raise_price() and not added:
+        if added and most > 1.1:
+            continue
+        if not program.raise_price() and not added:
             break
+    while (most := search(best)[2]) > 1:  # dividing has rounded the multipliers
+        best = best / (2 * most - 1 + 4 * EPS)
     return program, best
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import highspy
 import numpy as np
+from numpy.typing import NDArray
 from scipy import linalg, sparse
 
 from barronlib.inputs import EPS, Array
@@ -40,12 +41,13 @@ def whiten(x: Array) -> tuple[Array, Array]:
     return (x - x[0]) @ matrix, matrix
 
 
-def differences(s: Array) -> sparse.csr_array:
-    """An invertible matrix whose rows, but for a few, annihilate affine functions.
+def differences(x: Array) -> tuple[Any, NDArray[np.bool_]]:
+    """An invertible matrix whose rows, but for a few, annihilate affine functions; and which do.
 
     Take the points from coarse to fine, each as far as possible from those before it. Its row is
     its value less an affine prediction from nearby earlier points, so the matrix is triangular.
     """
+    s, matrix = whiten(x)
     n, dim = s.shape
     order, near = np.zeros(n, dtype=int), np.zeros((n, NEIGHBOURS), dtype=int)
     gaps = np.full(n, np.inf)
@@ -57,9 +59,10 @@ def differences(s: Array) -> sparse.csr_array:
         gaps = np.minimum(gaps, distance)
         gaps[i] = -1
     support, weights = near[:, :1], (np.arange(n) > 0)[:, None] * 1.0
+    found = np.zeros((n, 1), dtype=bool)
     if 1 <= dim <= 2:  # of all simplices, take the one with the least interpolation error
         simplices = near[:, list(itertools.combinations(range(NEIGHBOURS), dim + 1))]
-        edges = s[simplices] - s[:, None, None]
+        edges = (x[simplices] - x[:, None, None]) @ matrix
         minors = [(-1) ** j * np.linalg.det(np.delete(edges, j, axis=2)) for j in range(dim + 1)]
         volume, squares = np.sum(minors, axis=0), np.square(edges).sum(axis=3)
         sound = np.abs(volume) > 1e-4 * squares.max(axis=2) ** (dim / 2)
@@ -71,7 +74,7 @@ def differences(s: Array) -> sparse.csr_array:
         weights = np.where(found, barycentric[best], weights * np.eye(dim + 1)[0])
     rows = np.repeat(np.arange(n), support.shape[1])
     prediction = sparse.csr_array((weights.ravel(), (rows, support.ravel())), shape=(n, n))
-    return sparse.eye_array(n, format="csr") - prediction
+    return sparse.eye_array(n, format="csr") - prediction, found
 
 
 class Program:
@@ -83,7 +86,8 @@ class Program:
 
     def __init__(self, x: Array, y: Array, neurons: Array) -> None:
         n, self.y = len(x), y
-        self.lifted, self.rows = np.column_stack([x, np.ones(n)]), differences(whiten(x)[0])
+        self.lifted = np.column_stack([x, np.ones(n)])
+        self.rows, self.annihilating = differences(x)
         first = abs(self._columns(neurons)).tocsr()
         typical = [np.median(r) if r.size else 1 for r in np.split(first.data, first.indptr[1:-1])]
         self.rows = sparse.diags_array(1 / np.array(typical)) @ self.rows
@@ -102,10 +106,11 @@ class Program:
 
     def _columns(self, neurons: Array) -> Any:
         """The matrix for these neurons, without the entries that only rounding makes nonzero."""
-        blocks, sizes = [], abs(self.rows) @ np.abs(self.lifted)
+        leak = np.abs(self.rows @ self.lifted) * self.annihilating
+        blocks, noise = [], leak + 4 * EPS * (abs(self.rows) @ np.abs(self.lifted))
         for block in np.array_split(neurons, 1 + len(neurons) // BLOCK):
             entries = self.rows @ np.maximum(self.lifted @ block.T, 0)
-            entries[np.abs(entries) <= 4 * EPS * sizes @ np.abs(block.T)] = 0
+            entries[np.abs(entries) <= noise @ np.abs(block.T)] = 0
             blocks.append(sparse.csc_array(entries))
         return sparse.hstack(blocks, format="csc")
 
