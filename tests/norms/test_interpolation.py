@@ -63,12 +63,12 @@ def test_lattice_points_against_a_dense_program(data, scale):
 
 
 @pytest.mark.parametrize("weight_norm", WEIGHT_NORMS)
-@pytest.mark.parametrize(("dim", "excess"), [(1, 1.01), (2, 1.4), (3, np.inf)])
+@pytest.mark.parametrize(("dim", "excess"), [(1, 1.01), (2, 1.25), (3, np.inf)])
 def test_a_dense_program_over_random_neurons_is_no_cheaper(dim, excess, weight_norm):
     x, y = POINTS[:8, :dim], VALUES[:8]
-    neurons = random_neurons(dim, 1500, weight_norm)
+    neurons = random_neurons(dim, 3000, weight_norm)
     matrix = np.maximum(x @ neurons[:, :-1].T + neurons[:, -1], 0)
-    dense = linprog(np.ones(3000), A_eq=np.hstack([matrix, -matrix]), b_eq=y).fun
+    dense = linprog(np.ones(6000), A_eq=np.hstack([matrix, -matrix]), b_eq=y).fun
     result = proved(x, y, weight_norm)
     assert 0 < result.lower <= dense <= excess * result.upper
     assert result.upper <= 1.02 * dense
