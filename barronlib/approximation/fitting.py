@@ -96,7 +96,7 @@ def compress(net: ShallowNet, width: int, x: ArrayLike, rng: Seed = 0) -> Shallo
     missing = max(min(5 * width * (net.dim + 1), 20_000) - len(points), 0)
     start, end = generator.choice(points, (2, missing))
     points = np.vstack([points, start + generator.uniform(0, 0.5, (missing, 1)) * (end - start)])
-    frame = _Frame(points, net(points))
+    frame = _Frame(points, net(points), np.abs(net.a) @ np.abs(net.w))
     if frame.trivial:
         return frame.network(frame.empty)
 
@@ -118,14 +118,20 @@ def _within_limit(width: int) -> int:
 
 
 class _Frame:
-    """Coordinates in which y and each column of x have mean 0 and variance 1."""
+    """Coordinates in which y and each column of x have mean 0 and variance 1.
 
-    def __init__(self, x: Array, y: Array) -> None:
+    ``slopes`` says how fast y can change along each column, if that is known. Columns of little
+    influence then get a smaller variance, so that one which is seldom nonzero earns no huge weight.
+    """
+
+    def __init__(self, x: Array, y: Array, slopes: Array | None = None) -> None:
         table = np.asfortranarray(np.column_stack([x, y]))
         reach = np.abs(table).max(axis=0) + np.finfo(float).tiny
         table /= reach  # so that no square overflows
         varies = np.ptp(table, axis=0) > 16 * EPS
         mean, spread = table.mean(axis=0), np.where(varies, table.std(axis=0), 1)
+        if slopes is not None and (influence := slopes * (varies * spread * reach)[:-1]).any():
+            spread[:-1] /= np.clip(2 * influence / influence.max(), 1e-3, 1)
         self.mean, self.spread, self.used = mean * reach, spread * reach, varies[:-1]
         self.trivial = not (varies[-1] and self.used.any())
         table -= mean

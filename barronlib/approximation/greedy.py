@@ -45,7 +45,7 @@ def prune(risk: Risk, layer: Layer, width: int, penalty: float) -> Layer:
         rest = np.arange(len(kept)) != i
         a, kept, inverse = without[i, rest], kept[rest], inverse[rest][:, rest]
     # Solve afresh, because the updates lose digits.
-    outer: Array = np.linalg.solve(covariance[np.ix_(kept, kept)], moment[kept])
+    outer = np.linalg.solve(covariance[np.ix_(kept, kept)], moment[kept]).astype(float)
     return Layer.weighted(outer, units[kept])
 
 
