@@ -26,7 +26,7 @@ __all__ = ["CosineSum", "GaussianSpectrum", "RandomWaves", "Spectrum", "frequenc
 
 Waves = tuple[float, Array, Array]  # the first moment K, frequencies (n, d), phases (n,)
 
-POOL = 2**15  # how many of a reader's waves stand in for all of them, at the least
+POOL = 2**13  # how many of a reader's waves stand in for all of them, at the least
 
 
 def as_base_point(box: Box, base_point: ArrayLike | None, dim: int | None = None) -> Array:
@@ -145,13 +145,13 @@ class Superposition(Spectrum):
         return sum((c * f(x) for c, f in self.terms), np.zeros(len(x)))
 
     def _waves(self, n: int, box: Box, x0: Array, rng: np.random.Generator) -> Waves:
-        moments = np.array([abs(c) * f.first_moment(box, x0) for c, f in self.terms])
-        chosen, xi, phases = _choose(moments, n, rng), np.zeros((n, self.dim)), np.zeros(n)
-        for k in np.unique(chosen):
-            (c, f), rows = self.terms[k], chosen == k
-            _, xi[rows], phases[rows] = f._waves(int(rows.sum()), box, x0, rng)
-            phases[rows] += np.pi * (c < 0)
-        return float(moments.sum()), xi, phases
+        total, xi, phases = 0.0, np.zeros((n, self.dim)), np.zeros(n)
+        for c, f in self.terms:  # each term takes over its share of the draws so far
+            moment, its_xi, its_phases = f._waves(n, box, x0, rng)
+            total += abs(c) * moment
+            rows = total * rng.random(n) < abs(c) * moment
+            xi[rows], phases[rows] = its_xi[rows], its_phases[rows] + np.pi * (c < 0)
+        return total, xi, phases
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
