@@ -7,7 +7,7 @@ from scipy import sparse
 from barronlib.classifiers.sets import BarronSet, Horizon
 from barronlib.classifiers.tubes import TubeMeasure
 from barronlib.inputs import EPS, as_count, as_points, as_scalar, values_of
-from barronlib.networks.deep import Matrix, Network
+from barronlib.networks.deep import Network
 from barronlib.networks.shallow import ShallowNet
 from barronlib.progress import progress
 
@@ -72,11 +72,8 @@ def _patch(horizon: Horizon, boundary: ShallowNet, eps: float) -> Network:
     # Layer 2 has the four corners of each trapezium, and the two corners of the ramp.
     corners = np.column_stack([box.lower, box.lower + eps, box.upper - eps, box.upper])
     coordinates = np.repeat(np.hstack([eye, -eye]), 4, axis=0)
-    depths = np.array(
-        [np.r_[boundary.a, -1, 1]] * 2
-    )  # how far x lies below the approximate boundary
-    A2: Matrix = sparse.block_diag([sparse.coo_array(A) for A in (coordinates, depths)])
-    A2 = A2.toarray() if np.prod(A2.shape) <= 1000 else A2  # a small matrix is faster when dense
+    depth = np.r_[boundary.a, -1, 1]  # how far x lies below the approximate boundary
+    A2 = sparse.block_diag([sparse.coo_array(coordinates), sparse.coo_array(np.array([depth] * 2))])
     b2 = np.r_[-corners.ravel(), boundary.c, boundary.c - eps]
 
     # Layer 3 is one neuron. It passes the ramp on where all d trapezia are 1.
