@@ -96,12 +96,13 @@ def compress(net: ShallowNet, width: int, x: ArrayLike, rng: Seed = 0) -> Shallo
     missing = max(min(5 * width * (net.dim + 1), 20_000) - len(points), 0)
     start, end = generator.choice(points, (2, missing))
     points = np.vstack([points, start + generator.uniform(0, 0.5, (missing, 1)) * (end - start)])
-    frame = _Frame(points, net(points), np.abs(net.a) @ np.abs(net.w))
+    main = _largest(net, points, max(512, 2 * width))
+    frame = _Frame(points, net(points), np.abs(main.a) @ np.abs(main.w))
     if frame.trivial:
         return frame.network(frame.empty)
 
     risk = frame.risk
-    pruned = prune(risk, frame.layer(net, max(512, 2 * width)), width, 0.0)
+    pruned = prune(risk, frame.layer(main), width, 0.0)
     if risk.residual(pruned).std() < EXACT:
         return frame.network(pruned)
     path = _path(risk, width, generator)
@@ -115,6 +116,15 @@ def _within_limit(width: int) -> int:
     if width > WIDEST:
         raise ValueError(f"width must be at most {WIDEST}")
     return width
+
+
+def _largest(net: ShallowNet, x: Array, most: int) -> ShallowNet:
+    """The neurons with the largest mean on the points, and none that is dead on them."""
+    totals = np.zeros(net.width)
+    for rows in blocks(len(x), net.width):
+        totals += np.abs(net.a) * np.maximum(x[rows] @ net.w.T + net.b, 0).sum(axis=0)
+    kept = np.argsort(-totals)[: min(most, int(np.count_nonzero(totals)))]
+    return ShallowNet(net.a[kept], net.w[kept], net.b[kept])
 
 
 class _Frame:
@@ -131,7 +141,7 @@ class _Frame:
         varies = np.ptp(table, axis=0) > 16 * EPS
         mean, spread = table.mean(axis=0), np.where(varies, table.std(axis=0), 1)
         if slopes is not None and (influence := slopes * (varies * spread * reach)[:-1]).any():
-            spread[:-1] /= np.clip(2 * influence / influence.max(), 1e-3, 1)
+            spread[:-1] /= np.clip(2 * influence / influence.max(), 0.03, 1)
         self.mean, self.spread, self.used = mean * reach, spread * reach, varies[:-1]
         self.trivial = not (varies[-1] and self.used.any())
         table -= mean
@@ -141,17 +151,10 @@ class _Frame:
         self.risk = Risk(table[:, np.append(self.used, True)], values)
         self.empty = Layer(np.zeros(0), np.zeros((0, self.risk.x.shape[1])))
 
-    def layer(self, net: ShallowNet, most: int) -> Layer:
-        """The largest neurons of a network, among those that are active at some point."""
-        v = np.column_stack(
-            [(net.w * self.spread[:-1])[:, self.used], net.w @ self.mean[:-1] + net.b]
-        )
-        layer = Layer.weighted(net.a / self.spread[-1], v)
-        squares = np.zeros(net.width)
-        for rows in blocks(len(self.risk.x), net.width):
-            squares += np.sum(np.maximum(self.risk.x[rows] @ layer.v.T, 0) ** 2, axis=0)
-        largest = np.argsort(-squares)[: min(most, np.count_nonzero(squares))]
-        return Layer(layer.s[largest], layer.v[largest])
+    def layer(self, net: ShallowNet) -> Layer:
+        """A network's neurons in these coordinates."""
+        w, b = (net.w * self.spread[:-1])[:, self.used], net.w @ self.mean[:-1] + net.b
+        return Layer.weighted(net.a / self.spread[-1], np.column_stack([w, b]))
 
     def network(self, layer: Layer) -> ShallowNet:
         """A layer with its best constant, in the caller's units."""
