@@ -31,8 +31,9 @@ def prune(risk: Risk, layer: Layer, width: int, penalty: float) -> Layer:
     covariance, moment = _moments(risk.x, risk.y, units)
     ridge = penalty / sizes + FLOOR
     covariance[np.diag_indices_from(covariance)] += ridge
-    inverse = np.linalg.inv(covariance)
-    a, kept = inverse @ moment, np.arange(len(layer))
+    variances, axes = np.linalg.eigh(covariance)  # the updates need a symmetric inverse
+    root = axes / np.sqrt(np.maximum(variances, FLOOR / 2))
+    inverse, a, kept = root @ root.T, root @ (moment @ root), np.arange(len(layer))
     while len(kept):
         shift = a / inverse.diagonal()
         without = a - shift[:, None] * inverse  # row i: the outer weights once neuron i is gone

@@ -151,10 +151,13 @@ def test_compress_has_a_tenth_of_the_error_of_sampling(dim):
     assert bl.l2_error(net, narrow, new) < sampled / 10
 
 
-def test_compress_merges_copies_and_drops_dead_neurons():
-    small, x = random_net(5, 3), cube(400, 3)
-    padded = 0.25 * small + 0.75 * small + bl.ShallowNet([1e6], [[1, 0, 0]], [-2])
-    assert bl.l2_error(small, bl.compress(padded, 5, x), x) < 1e-7
+@pytest.mark.parametrize(("width", "dim"), [(5, 3), (20, 1), (40, 2), (6, 64), (30, 10)])
+def test_compress_merges_copies_and_drops_dead_neurons(width, dim):
+    """The least ridge, 1e-12, can move a fit by its square root times the outer weights."""
+    for seed in range(6):
+        small, x = random_net(width, dim, seed), cube(400, dim)
+        padded = 0.25 * small + 0.75 * small + bl.ShallowNet([1e6], np.eye(dim)[:1], [-2])
+        assert bl.l2_error(small, bl.compress(padded, width, x), x) < 1e-6 * small.path_norm()
 
 
 def test_compress_stays_close_between_few_points():
