@@ -150,9 +150,10 @@ def _exact_search(x: Array, y: Array, weight_norm: str, tolerance: float) -> tup
             continue
         if not program.raise_price() and not added:
             break
-    while (most := search(best)[2]) > 1:  # dividing has rounded the multipliers
-        best = best / (2 * most - 1 + 4 * EPS)
-    return program, best
+    margin = 0.0
+    while (most := search(best / (1 + margin))[2]) > 1:  # dividing rounds the multipliers
+        margin = max(2 * margin, (most - 1) / 4, 2 * EPS)
+    return program, best / (1 + margin)
 
 
 def _local_search(x: Array, y: Array, weight_norm: str) -> tuple[Program, Array]:
@@ -160,7 +161,8 @@ def _local_search(x: Array, y: Array, weight_norm: str) -> tuple[Program, Array]
     rng = np.random.default_rng(0)
     program = Program(x, y, _through_points(x, rng, weight_norm))
     candidates = simple_multipliers(x, y, weight_norm)
-    for _ in progress(range(LOCAL_ROUNDS), "improving the network"):
+    rounds = min(LOCAL_ROUNDS, 1 + 200_000 // len(x) ** 2)  # this program is dense
+    for _ in progress(range(rounds), "improving the network"):
         candidates.append(program.solve()[1])
         starts = _starts(x, candidates[-1], program.solution()[1], rng)
         sums, neurons = climb(x, candidates[-1], unit_neurons(starts, weight_norm), weight_norm)
@@ -168,6 +170,8 @@ def _local_search(x: Array, y: Array, weight_norm: str) -> tuple[Program, Array]
         program.add(neurons[wanted], np.sign(sums[wanted]))
         program.raise_price()
     program.solve()
+    while program.raise_price():
+        program.solve()
     proved = [
         m / (ceiling(x, m, weight_norm) + rounding(x, m, weight_norm))
         for m in candidates

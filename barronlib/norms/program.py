@@ -18,7 +18,7 @@ from barronlib.inputs import EPS, Array
 
 NEIGHBOURS = 6
 BLOCK = 256  # neurons evaluated at once
-NEGLIGIBLE = 1e-14
+NEGLIGIBLE = 1e-11
 PRIMAL_SIMPLEX = 4
 OPTIONS: dict[str, Any] = {
     "output_flag": False,
@@ -91,7 +91,8 @@ class Program:
         first = abs(self._columns(neurons)).tocsr()
         typical = [np.median(r) if r.size else 1 for r in np.split(first.data, first.indptr[1:-1])]
         self.rows = sparse.diags_array(1 / np.array(typical)) @ self.rows
-        self.scale, self.price, self.unit = np.abs(self.rows @ y).max(), 10.0, 1.0
+        sizes = np.abs(self.rows @ y)  # a large constant in y must not drown the rest
+        self.scale, self.price, self.unit = max(np.median(sizes), 1e-4 * sizes.max()), 10.0, 1.0
         self.neurons, self.factors = neurons[:0], np.empty(0)
         self.seen: set[str] = set()
 
