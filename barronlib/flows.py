@@ -14,7 +14,7 @@ from barronlib.progress import progress
 
 __all__ = ["Flow", "gradient_flow"]
 
-BLOCK = 2**17  # pairs of a point and a neuron that are held at once
+BLOCK = 2**16  # pairs of a point and a neuron that stay in cache
 DIVERGED = 1e6  # times the initial risk plus the mean of y^2
 
 
@@ -113,9 +113,9 @@ class Blocks:
 
     def __init__(self, x: Array, y: Array, m: int) -> None:
         self.n, rows = len(x), int(np.clip(BLOCK // max(m, 1), 16, 4096))
-        self.local = x.shape[1] <= 3 and m >= 512 and self.n >= 8 * rows
+        self.local = x.shape[1] <= 3 and m >= 512 and self.n >= 16 * rows
         if self.local:
-            order = KDTree(x).indices
+            order, rows = KDTree(x).indices, 2 * rows  # fewer neurons leave room for more points
             x, y = x[order], y[order]
         lifted, cuts = np.column_stack([x, np.ones(self.n)]), range(rows, self.n, rows)
         self.blocks = [
