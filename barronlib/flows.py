@@ -14,7 +14,7 @@ from barronlib.progress import progress
 
 __all__ = ["Flow", "gradient_flow"]
 
-BLOCK = 2**16  # pairs of a point and a neuron that stay in cache
+BLOCK = 2**17  # pairs of a point and a neuron that stay in cache
 DIVERGED = 1e6  # times the initial risk plus the mean of y^2
 
 
@@ -113,9 +113,9 @@ class Blocks:
 
     def __init__(self, x: Array, y: Array, m: int) -> None:
         self.n, rows = len(x), int(np.clip(BLOCK // max(m, 1), 16, 4096))
-        self.local = x.shape[1] <= 3 and m >= 512 and self.n >= 16 * rows
+        self.local = x.shape[1] <= 3 and m >= 512 and self.n >= 8 * rows
         if self.local:
-            order, rows = KDTree(x).indices, 2 * rows  # fewer neurons leave room for more points
+            order = KDTree(x).indices
             x, y = x[order], y[order]
         lifted, cuts = np.column_stack([x, np.ones(self.n)]), range(rows, self.n, rows)
         self.blocks = [
@@ -145,8 +145,8 @@ class Blocks:
 
     def _residual_and_pull(self, a: Array, inner: Array, p: Array, y: Array) -> tuple[Array, Array]:
         flat = self.work[: len(p) * len(a)]
-        z = np.matmul(p, inner, out=flat.reshape(len(p), len(a)))
+        z = np.matmul(inner.T, p.T, out=flat.reshape(len(a), len(p)))
         np.maximum(flat, self.zeros[: len(flat)], out=flat)  # faster than with the number 0
-        residual = z @ a - y
+        residual = a @ z - y
         np.copyto(flat, (flat > 0).view(np.int8))
-        return residual, (p.T * residual) @ z
+        return residual, (z @ (p * residual[:, None])).T
