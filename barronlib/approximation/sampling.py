@@ -30,10 +30,10 @@ def l2_error(
     >>> bl.l2_error(np.abs, lambda x: x, [-1, 0, 1, 2])
     1.0
     """
-    if isinstance(data, Distribution):
-        x = data.sample(n, rng)
-    else:
-        x = as_points(data, "data", getattr(f, "dim", getattr(g, "dim", None)))
+    dim = getattr(f, "dim", getattr(g, "dim", None))
+    if getattr(g, "dim", dim) != dim:
+        raise ValueError(f"f and g must have the same dimension, but are {f!r} and {g!r}")
+    x = as_points(data.sample(n, rng) if isinstance(data, Distribution) else data, "data", dim)
     if len(x) == 0:
         raise ValueError("data is empty: at least one point is needed")
     return float(np.sqrt(np.mean((values_of(f, x, "f") - values_of(g, x, "g")) ** 2)))
@@ -49,8 +49,10 @@ def direct_bound(f: BarronFunction, data: Distribution, widths: ArrayLike) -> Ar
     >>> bl.direct_bound(bl.EuclideanNorm(3), bl.Normal(3), [4, 16])
     array([8., 4.])
     """
-    if not isinstance(f, BarronFunction) or not isinstance(data, Distribution):
-        raise TypeError("f must be a network or a known function, and data a distribution")
+    if not isinstance(f, BarronFunction):
+        raise TypeError(f"f must be a ShallowNet or a known function, not {type(f).__name__}")
+    if not isinstance(data, Distribution):
+        raise TypeError(f"data must be a distribution, such as Normal, not {type(data).__name__}")
     if f.dim != data.dim:
         raise ValueError(f"data has dimension {data.dim}, but f has dimension {f.dim}")
     m = as_array(widths, "widths")

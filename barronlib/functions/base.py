@@ -82,8 +82,8 @@ class BarronFunction(ABC):
     def __add__(self, other: "BarronFunction | float") -> "BarronFunction":
         from barronlib.networks.shallow import ShallowNet
 
-        if isinstance(other, numbers.Real):
-            other = ShallowNet([], np.empty((0, self.dim)), [], other)
+        if _is_number(other):
+            other = ShallowNet([], np.empty((0, self.dim)), [], as_scalar(other, "the constant"))
         if not isinstance(other, BarronFunction):
             return NotImplemented
         if other.dim != self.dim:
@@ -91,7 +91,7 @@ class BarronFunction(ABC):
         return self._plus(other)
 
     def __mul__(self, factor: float) -> "BarronFunction":
-        if not isinstance(factor, numbers.Real):
+        if not _is_number(factor):
             return NotImplemented
         return self._times(as_scalar(factor, "factor"))
 
@@ -108,7 +108,14 @@ class BarronFunction(ABC):
         return -self + other
 
     def __truediv__(self, divisor: float) -> "BarronFunction":
-        return self * (1 / divisor)
+        if not _is_number(divisor):
+            return NotImplemented
+        return self * (1 / as_scalar(divisor, "divisor"))
+
+
+def _is_number(value: object) -> bool:
+    """Whether this is one number, perhaps as an array or a tensor without axes."""
+    return isinstance(value, numbers.Real) or getattr(value, "shape", None) == ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,6 +35,8 @@ def kinks(net: ShallowNet, domain: Box | None = None) -> tuple[Array, Array]:
     """
     if not isinstance(net, ShallowNet):
         raise TypeError(f"net must be a ShallowNet, not {type(net).__name__}")
+    if domain is not None and not isinstance(domain, Box):
+        raise TypeError(f"domain must be a Box or None, not {type(domain).__name__}")
     if net.dim != 1 or (domain is not None and domain.dim != 1):
         raise ValueError("net and domain must have dimension 1")
     t, jumps, _ = _normal_form(net, domain)
@@ -133,9 +135,8 @@ def sampled_lower_bound(f: Callable[[Array], Any], domain: Box | None, weight_no
         finest = domain.grid(steps + 1)[:, 0]
     origin = [0.0] if finest[0] < 0 < finest[-1] else []
     nodes = np.union1d(finest, origin)
-    returned = as_real(f(nodes[:, None].copy()), "f(x)")
-    values = as_vector(returned, "f(x)", len(nodes))
-    precision = max(EPS, float(np.finfo(returned.dtype).eps)) if returned.dtype.kind == "f" else EPS
+    returned = f(nodes[:, None].copy())
+    values, precision = as_vector(returned, "f(x)", len(nodes)), _precision(returned)
 
     best = 0.0
     for stride in 2 ** np.arange(13):
@@ -152,3 +153,11 @@ def sampled_lower_bound(f: Callable[[Array], Any], domain: Box | None, weight_no
         stretch = 1 / np.cos(np.diff(np.arctan(x)).max() / 2) if weight_norm == "l2" else 1.0
         best = max(best, (norm - noise) / stretch)
     return float(best)
+
+
+def _precision(values: Any) -> float:
+    """The relative spacing of the numbers in which a function returned its values."""
+    if str(getattr(values, "dtype", "")) == "torch.bfloat16":  # which as_real widens
+        return 2.0**-7
+    dtype = as_real(values, "f(x)").dtype
+    return max(EPS, float(np.finfo(dtype).eps)) if dtype.kind == "f" else EPS

@@ -25,6 +25,9 @@ def even_measure(f: Callable[[Array], Any], directions: int = 360) -> ShallowNet
     and ``a`` holds the masses. ``directions`` is m, a multiple of 4. The network equals the even
     part of f on those m rays and is linear between them. A kink on a ray is recovered exactly.
 
+    If the odd part of f is not linear, f is not a Barron function, and this goes unnoticed.
+    A function is refused unless f(2x) = 2 f(x) on the rays, to a part in a million.
+
     >>> mu = bl.even_measure(lambda x: np.maximum(x[:, 0], 0), directions=4)
     >>> mu.a.round(9) + 0
     array([0.5, 0. , 0.5, 0. ])

@@ -29,3 +29,11 @@ def test_the_closed_form_refuses_what_it_does_not_cover(random_net):
         bl.cone_error(random_net(3, 2), bl.Normal(2))
     with pytest.raises(ValueError, match="Normal"):
         bl.cone_error(bl.EuclideanNorm(2).sample(3), bl.Uniform(bl.Box.cube(2)))
+
+
+def test_a_wrong_dimension_is_blamed_on_the_right_argument():
+    f = bl.EuclideanNorm(2)
+    with pytest.raises(ValueError, match="f and g must have the same dimension"):
+        bl.l2_error(f, bl.EuclideanNorm(3), bl.Normal(2))
+    with pytest.raises(ValueError, match=r"data must have shape \(n, 2\)"):
+        bl.l2_error(f, f, bl.Normal(3))

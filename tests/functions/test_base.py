@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 
 import barronlib as bl
 
@@ -32,3 +33,12 @@ def test_the_lower_bound_of_a_combination_allows_for_cancellation():
 )
 def test_constant_of_the_cone(dim, constant):
     assert bl.EuclideanNorm(dim).constant == pytest.approx(constant, rel=1e-13)
+
+
+@pytest.mark.parametrize("two", [2, np.float32(2), np.array(2.0), torch.tensor(2.0)])
+def test_any_single_number_scales_and_shifts(two):
+    f = bl.EuclideanNorm(2)
+    results = [f * two, two * f, f / two, f + two, f - two, two - f]
+    assert [g([3, 4]).item() for g in results] == [10, 10, 2.5, 7, 3, -3]
+    with pytest.raises(ZeroDivisionError):
+        f / (0 * two)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
@@ -103,3 +104,13 @@ def test_samples_never_prove_too_much(random_net, domain, weight_norm, precision
 def test_samples_prove_nearly_everything(domain, weight_norm):
     exact = bl.barron_norm(HAT, domain, weight_norm).upper
     assert 0.999 * exact < bl.barron_norm(lambda x: HAT(x), domain, weight_norm).lower <= exact
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16, torch.float32])
+def test_rounding_in_a_tensor_is_not_taken_for_kinks(dtype):
+    assert 0 < bl.barron_norm(lambda x: torch.tensor(x**2).to(dtype), UNIT).lower <= 3
+
+
+def test_kinks_needs_a_box():
+    with pytest.raises(TypeError, match="domain must be a Box"):
+        bl.kinks(HAT, (0, 1))
