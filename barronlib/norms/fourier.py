@@ -32,11 +32,12 @@ def sobolev_to_fourier(dim: int, s: float) -> float:
 
 
 def fourier_to_barron(radius: float) -> float:
-    r"""A constant C with :math:`\|f\|_{\mathcal B(X)} \le C\|f\|_{\mathcal F_2}`, if X ⊂ {|x| ≤ R}.
+    r"""A constant C with :math:`\|f\|_{\mathcal B(X)} \le C\|f\|_{\mathcal F_2}`, on a ball X.
 
     .. math:: C = \max\{2, (1 + R)^2\}
 
-    This is EW Theorem 3.1(2), corrected, for ``"mixed"`` and ``"l2"`` weights. For ``"l1"``
+    It serves whenever :math:`|x| \le R` on X, where R is the ``radius``. This is
+    EW Theorem 3.1(2), corrected, for ``"mixed"`` and ``"l2"`` weights. For ``"l1"``
     multiply by :math:`\sqrt d`.
 
     >>> bl.fourier_to_barron(0.1), bl.fourier_to_barron(9)
@@ -46,7 +47,7 @@ def fourier_to_barron(radius: float) -> float:
 
 
 def cosine_network(xi: ArrayLike, phase: float, radius: float, pieces: int = 200) -> ShallowNet:
-    r"""The wave :math:`\cos(\xi\cdot x + \theta)` for |x| ≤ R, as in the proof of EW Theorem 3.1.
+    r"""The wave :math:`\cos(\xi\cdot x + \theta)` for :math:`|x| \le R` (proof of EW Theorem 3.1).
 
     Along the direction of ξ the wave is joined by straight lines, ``pieces`` on each side of the
     origin, and the neurons face outwards. With :math:`k = |\xi|` the error is at most
