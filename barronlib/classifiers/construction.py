@@ -137,6 +137,8 @@ def mismatch(net: Network, region: BarronSet, x: ArrayLike) -> NDArray[np.bool_]
     if not isinstance(net, Network):
         raise TypeError(f"net must be a Network, not {type(net).__name__}")
     points = as_points(x, "x", _as_set(region).dim)
+    if (ends := (net.architecture[0], net.architecture[-1])) != (region.dim, 1):
+        raise ValueError(f"net must have {region.dim} inputs and 1 output, but has {ends}")
     reach = np.abs(points).max(axis=1, initial=max(1, region.radius))
     rounding = 100 * EPS * region.dim * reach * net.largest_weight
     if np.any(rounding > 1e-3):

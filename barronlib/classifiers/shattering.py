@@ -43,6 +43,8 @@ def shatter(
         raise ValueError("positions must increase strictly, and lie strictly between -1 and 1")
     radii = np.minimum(gaps[:-1], gaps[1:]) / 2
     heights = signs * 4 * B * radii**2 / np.pi**2
+    if not heights.all():
+        raise ValueError("positions are too close for this constant: a bump's height underflows")
 
     def bumps(x: Array) -> Array:
         k = np.searchsorted((t[:-1] + t[1:]) / 2, x[:, 0])  # the nearest point

@@ -9,7 +9,7 @@ proportional ones finds every cancellation.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from barronlib.functions.base import BarronFunction, Combination
 from barronlib.functions.radial import Bump
@@ -22,6 +22,9 @@ from barronlib.structure.terms import joined, terms_of
 __all__ = ["Stratification", "Stratum", "stratify"]
 
 CLOSE = 1e-12  # relative differences below this are put down to rounding
+
+Norms = list[tuple[float, AffineNorm]]
+Flat = tuple[Array, Array, Norms]  # its point, its normals, and the terms that are singular on it
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +55,8 @@ class Stratum:
         return np.linalg.norm(offsets @ self.normals.T, axis=1)
 
     def __repr__(self) -> str:
-        shown = [f"{round(c, 12) + 0:.3g}" for c in self.point[:4]] + ["..."] * (
-            len(self.point) > 4
-        )
-        return f"Stratum(dim={self.dim}, point=[{', '.join(shown)}])"
+        shown = ", ".join(f"{round(c, 12) + 0:.3g}" for c in self.point[:4])
+        return f"Stratum(dim={self.dim}, point=[{shown}{', ...' * (len(self.point) > 4)}])"
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,24 +119,24 @@ def stratify(f: BarronFunction) -> Stratification:
             nets.append(ShallowNet([2 * factor] * 2, [1, 1], [1, -1]))
             regular.append(-nets[-1])
 
-    groups: list[tuple[Array, list[tuple[float, Array]]]] = []  # a basis of L, and its terms
+    flats: list[Flat] = []
     for factor, norm in norms:
-        rows = np.column_stack([norm.A, norm.b])
-        _, singular, basis = np.linalg.svd(rows, full_matrices=False)
-        rank = _rank(singular)
-        if rank == 1:  # |z| = relu(z) + relu(-z)
-            pair = np.outer([1, -1], basis[0])
-            nets.append(ShallowNet([factor * singular[0]] * 2, pair[:, :-1], pair[:, -1]))
-        elif rank > _rank(np.linalg.svd(norm.A, compute_uv=False)):  # A x + b is never 0
+        left, singular, right = np.linalg.svd(norm.A, full_matrices=False)
+        rank = int(np.sum(singular > CLOSE * singular[0]))
+        normals, shift = right[:rank], norm.b @ left[:, :rank]
+        if not _same(left[:, :rank] @ shift, norm.b):  # A x + b is never 0
             regular.append(factor * norm)
+        elif rank == 1:  # |z| = relu(z) + relu(-z)
+            w = singular[0] * normals[0]
+            nets.append(ShallowNet([factor] * 2, [w, -w], [shift[0], -shift[0]]))
         else:
-            _members(groups, basis[:rank]).append((factor * singular[0], rows / singular[0]))
+            point = -(shift / singular[:rank]) @ normals
+            scaled = AffineNorm(norm.A / singular[0], norm.b / singular[0])
+            _terms_on(flats, point, normals).append((factor * singular[0], scaled))
 
     affine, strata = _hyperplanes(joined(nets, f.dim))
-    for basis, members in sorted(groups, key=lambda group: len(group[0])):
+    for point, normals, members in sorted(flats, key=lambda flat: len(flat[1])):
         if terms := _merged(members):
-            normals = np.linalg.svd(basis[:, :-1], full_matrices=False).Vh
-            point = np.linalg.lstsq(basis[:, :-1], -basis[:, -1], rcond=0)[0]
             part = Combination(*zip(*terms, strict=True))
             strata.append(Stratum(frozen(point), frozen(normals), part))
     return Stratification(sum(regular, affine), tuple(strata))
@@ -159,28 +160,23 @@ def _hyperplanes(net: ShallowNet) -> tuple[BarronFunction, list[Stratum]]:
     return affine, strata
 
 
-def _rank(singular: NDArray[np.floating]) -> int:
-    return int(np.sum(singular > CLOSE * singular[0]))
+def _same(u: Array, v: Array) -> bool:
+    return bool(np.linalg.norm(u - v) <= CLOSE * np.linalg.norm(v))
 
 
-def _members(
-    groups: list[tuple[Array, list[tuple[float, Array]]]], basis: Array
-) -> list[tuple[float, Array]]:
-    """The terms on the subspace with this orthonormal basis: a new list if it has none yet."""
-    for known, members in groups:
-        if len(known) == len(basis) and np.abs(basis @ known.T @ known - basis).max() <= CLOSE:
+def _terms_on(flats: list[Flat], point: Array, normals: Array) -> Norms:
+    """The terms that are singular on this flat: a new list if it has none yet."""
+    for p, n, members in flats:
+        if len(n) == len(normals) and _same(normals @ n.T @ n, normals) and _same(p, point):
             return members
-    groups.append((basis, []))
-    return groups[-1][1]
+    flats.append((point, normals, []))
+    return flats[-1][2]
 
 
-def _merged(members: list[tuple[float, Array]]) -> list[tuple[float, BarronFunction]]:
-    """Add up the terms with one quadratic form |A x + b|², and drop those that cancel."""
+def _merged(members: Norms) -> Norms:
+    """Add up the terms of one flat that share a form |A x|², and drop those that cancel."""
     factors = np.array([factor for factor, _ in members])
-    forms = np.array([rows.T @ rows for _, rows in members])
+    forms = np.array([norm.A.T @ norm.A for _, norm in members])
     first = np.array([np.argmax(np.abs(forms - form).max(axis=(1, 2)) <= CLOSE) for form in forms])
     net, gross = np.bincount(first, factors), np.bincount(first, np.abs(factors))
-    return [
-        (float(net[i]), AffineNorm(members[i][1][:, :-1], members[i][1][:, -1]))
-        for i in np.flatnonzero(np.abs(net) > CLOSE * gross)
-    ]
+    return [(float(net[i]), members[i][1]) for i in np.flatnonzero(np.abs(net) > CLOSE * gross)]

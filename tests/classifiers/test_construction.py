@@ -155,3 +155,9 @@ def test_thm37_counterexample_bound():
 def test_bad_input_is_named(cusp, call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call(cusp)
+
+
+def test_mismatch_blames_a_network_of_the_wrong_dimension():
+    points, region = bl.shatter([0, 1])
+    with pytest.raises(ValueError, match="net must have 2 inputs and 1 output"):
+        bl.mismatch(bl.Network([(np.ones((1, 3)), [0])]), region, points)

@@ -85,3 +85,8 @@ def test_prop61_threshold_error():
 def test_bad_input_is_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+def test_a_bump_too_low_to_give_its_label_is_refused():
+    with pytest.raises(ValueError, match="positions are too close"):
+        bl.shatter([0, 1], positions=[0, 1e-200])

@@ -70,3 +70,16 @@ def test_bad_input():
         bl.stratify(abs)
     with pytest.raises(ValueError, match="v must have length 2"):
         bl.stratify(bl.EuclideanNorm(2)).jump([[0, 0]], [1, 0, 0])
+
+
+@pytest.mark.parametrize("far", [1, 1e7, 1e13])
+def test_cones_far_from_the_origin_keep_their_tip(far):
+    round_cone, oval = (bl.AffineNorm(np.diag([1, k]), [far, 0]) for k in (1, 2))
+    (tip,) = bl.stratify(round_cone - oval).strata
+    assert tip.dim == 0
+    assert tip.point == pytest.approx([-far, 0])
+
+
+def test_neighbouring_tips_far_from_the_origin_stay_apart():
+    f = bl.AffineNorm(np.eye(2), [1e7, 0]) - bl.AffineNorm(np.eye(2), [1e7 + 1, 0])
+    assert len(bl.stratify(f).strata) == 2
