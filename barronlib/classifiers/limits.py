@@ -22,6 +22,7 @@ from barronlib.inputs import (
     frozen,
 )
 from barronlib.networks.deep import Matrix, Network
+from barronlib.networks.shallow import ShallowNet
 
 __all__ = ["Quantisation", "SignedBumps", "separated_signs", "weight_list"]
 
@@ -71,6 +72,7 @@ class SignedBumps:
 
     def __init__(self, signs: ArrayLike) -> None:
         s = as_array(signs, "signs")
+        s = s[:, 0] if s.ndim == 2 and len(s) > s.shape[1] == 1 else s  # a column is a vector
         if len(set(s.shape)) != 1 or s.size == 0:
             raise ValueError(f"signs must have shape (k, ..., k), but has shape {s.shape}")
         if np.any(np.abs(s) != 1):
@@ -180,7 +182,7 @@ class Quantisation:
         W, d = as_count(num_weights, "num_weights"), as_count(dim, "dim")
         return W * math.log2(W * (W + d + 1) * self.size)
 
-    def round(self, net: Network) -> Network:
+    def round(self, net: Network | ShallowNet) -> Network:
         """Round each weight and bias towards 0, as in the proof of CPV Theorem 4.4.
 
         No weight grows and none moves by a whole step. The arithmetic is exact.
@@ -188,7 +190,8 @@ class Quantisation:
         >>> bl.Quantisation(1, 1 / 4).round(bl.Network([([[0.9, -0.3]], [0.1])])).layers
         ((array([[ 0.75, -0.25]]), array([0.])),)
         """
-        if _require_network(net).largest_weight > self.largest:
+        net = _as_network(net)
+        if net.largest_weight > self.largest:
             raise ValueError(
                 f"net has a weight of size {net.largest_weight:g}, beyond {self.largest:g}"
             )
@@ -201,18 +204,19 @@ class Quantisation:
         return Network([(rounded(A), rounded(b)) for A, b in net.layers])
 
 
-def weight_list(net: Network) -> list[tuple[int, int, float]]:
+def weight_list(net: Network | ShallowNet) -> list[tuple[int, int, float]]:
     r"""A network with one output as at most W triples (target, source, value), in order.
 
     Node 0 is the constant 1, and nodes 1 to d are the inputs. Hidden neurons follow, except
     those that no weight enters, since they are 0. The output is node d + W. So a target has W
     possible values and a source at most W + d + 1, whatever the architecture: this is the count
-    of networks in the proof of CPV Theorem 4.3.
+    of networks in the proof of CPV Theorem 4.3. If no weight enters the output, the list is empty.
 
     >>> bl.weight_list(bl.Network([([[0], [2]], [0, -1]), ([[5, 3]], [0])]))
     [(2, 0, -1.0), (2, 1, 2.0), (5, 2, 3.0)]
     """
-    if _require_network(net).architecture[-1] != 1:
+    net = _as_network(net)
+    if net.architecture[-1] != 1:
         raise ValueError(f"net must have one output, not {net.architecture[-1]}")
     triples: list[tuple[int, int, float]] = []
     nodes, last = np.arange(1, net.dim + 1), net.dim  # the layer below; -1 marks a dropped neuron
@@ -226,13 +230,15 @@ def weight_list(net: Network) -> list[tuple[int, int, float]]:
         nodes[fed] = last + 1 + np.arange(len(fed))
         last += len(fed)
         if k == net.num_layers:
+            if len(fed) == 0:  # the function is 0, and node d + W may be a hidden neuron
+                return []
             nodes[:] = net.dim + net.num_weights
         targets = nodes[entries.row].tolist()
         triples += zip(targets, sources.tolist(), entries.data.tolist(), strict=True)
     return sorted(triples)
 
 
-def _require_network(net: Network) -> Network:
-    if not isinstance(net, Network):
-        raise TypeError(f"net must be a Network, not {type(net).__name__}")
-    return net
+def _as_network(net: Network | ShallowNet) -> Network:
+    if not isinstance(net, Network | ShallowNet):
+        raise TypeError(f"net must be a Network or a ShallowNet, not {type(net).__name__}")
+    return net if isinstance(net, Network) else Network.from_shallow(net)

@@ -99,7 +99,7 @@ class Spectrum(ABC):
 
     def __add__(self, other: "Spectrum | float") -> "Spectrum":
         if isinstance(other, numbers.Real):
-            other = CosineSum([other], np.zeros((1, self.dim)))
+            other = CosineSum(as_scalar(other, "the constant"), np.zeros((1, self.dim)))
         if not isinstance(other, Spectrum):
             return NotImplemented
         if other.dim != self.dim:
@@ -119,13 +119,15 @@ class Spectrum(ABC):
         return self * -1.0
 
     def __sub__(self, other: "Spectrum | float") -> "Spectrum":
-        return self + -other
+        return self + -other if isinstance(other, Spectrum | numbers.Real) else NotImplemented
 
     def __rsub__(self, other: float) -> "Spectrum":
         return -self + other
 
     def __truediv__(self, divisor: float) -> "Spectrum":
-        return self * (1 / divisor)
+        if not isinstance(divisor, numbers.Real):
+            return NotImplemented
+        return self * (1 / as_scalar(divisor, "divisor"))
 
     def _terms(self) -> tuple[tuple[float, "Spectrum"], ...]:
         return self.terms if isinstance(self, Superposition) else ((1.0, self),)
@@ -159,7 +161,7 @@ class CosineSum(Spectrum):
     r"""The finite sum :math:`\sum_k A_k \cos(\xi_k\cdot x + \theta_k)`, as in CPV Example (1).
 
     Its first moment is :math:`\sum_k |A_k|\,|\xi_k|_{X,x_0}`. ``frequencies`` has a row for each
-    wave, and on the line it may be a vector. One amplitude or phase may stand for all.
+    wave. On the line it may be a vector. A plain number may stand for all amplitudes or phases.
 
     >>> f = bl.CosineSum(amplitudes=[1, 0.5], frequencies=[[1, 0], [2, 2]])
     >>> f([[0, 0]]), f.barron_constant(bl.Box.cube(2))

@@ -115,6 +115,22 @@ def test_the_weight_list_is_short_and_determines_the_function(seed):
     np.testing.assert_allclose(nodes[-1], net(x)[:, 0], atol=1e-12)
 
 
+def test_a_hidden_neuron_is_not_mistaken_for_the_output():
+    line, zero = bl.Network([([[2]], [0])]), bl.Network([([[2]], [0]), ([[0]], [0])])
+    assert bl.weight_list(line) == [(2, 1, 2.0)]
+    assert bl.weight_list(zero) == []
+
+
+def test_a_shallow_network_is_rounded_and_listed():
+    net = bl.ShallowNet([1.3], [1], [0])
+    assert bl.Quantisation(1, 0.25).round(net)([2]).item() == 2.5
+    assert bl.weight_list(net) == [(2, 1, 1.0), (3, 2, 1.3)]
+
+
+def test_a_column_of_signs_is_a_vector():
+    assert bl.SignedBumps([[1], [-1], [1]]).signs.tolist() == [1, -1, 1]
+
+
 def test_bits_cover_every_small_network():
     grid = bl.Quantisation(1, 0.49)
     values = grid.step * (np.arange(grid.size) - grid.size // 2)

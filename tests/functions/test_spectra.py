@@ -125,3 +125,15 @@ def test_waves_may_differ_from_the_function_by_a_constant():
 def test_bad_input_is_refused(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_arithmetic_names_a_bad_operand():
+    f = bl.GaussianSpectrum(1)
+    with pytest.raises(ZeroDivisionError):
+        f / np.float64(0)
+    with pytest.raises(ValueError, match="the constant contains NaN"):
+        f + np.nan
+    with pytest.raises(TypeError, match="'GaussianSpectrum' and 'list'"):
+        f - [1]
+    with pytest.raises(TypeError, match="'GaussianSpectrum' and 'str'"):
+        f / "2"
