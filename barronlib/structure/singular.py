@@ -6,7 +6,9 @@ part is 0. Functions |A x + b| that are not proportional are linearly independen
 proportional ones finds every cancellation.
 """
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -120,6 +122,7 @@ def stratify(f: BarronFunction) -> Stratification:
             regular.append(-nets[-1])
 
     flats: list[Flat] = []
+    index: list[tuple[float, int]] = []
     for factor, norm in norms:
         left, singular, right = np.linalg.svd(norm.A, full_matrices=False)
         rank = int(np.sum(singular > CLOSE * singular[0]))
@@ -132,7 +135,7 @@ def stratify(f: BarronFunction) -> Stratification:
         else:
             point = -(shift / singular[:rank]) @ normals
             scaled = AffineNorm(norm.A / singular[0], norm.b / singular[0])
-            _terms_on(flats, point, normals).append((factor * singular[0], scaled))
+            _terms_on(flats, index, point, normals).append((factor * singular[0], scaled))
 
     affine, strata = _hyperplanes(joined(nets, f.dim))
     for point, normals, members in sorted(flats, key=lambda flat: len(flat[1])):
@@ -164,11 +167,23 @@ def _same(u: Array, v: Array) -> bool:
     return bool(np.linalg.norm(u - v) <= CLOSE * np.linalg.norm(v))
 
 
-def _terms_on(flats: list[Flat], point: Array, normals: Array) -> Norms:
-    """The terms that are singular on this flat: a new list if it has none yet."""
-    for p, n, members in flats:
+def _terms_on(
+    flats: list[Flat], index: list[tuple[float, int]], point: Array, normals: Array
+) -> Norms:
+    """The terms that are singular on this flat: a new list if it has none yet.
+
+    ``index`` sorts the flats by a number that does not depend on the choice of normals. Only flats
+    for which it nearly agrees are compared.
+    """
+    probe = np.cos(np.arange(len(point)))
+    key = float(probe @ point + np.linalg.norm(normals @ probe))
+    slack = 8 * CLOSE * len(point) * (1 + float(np.linalg.norm(point)))
+    start = bisect_left(index, key - slack, key=itemgetter(0))
+    for _, i in index[start : bisect_right(index, key + slack, key=itemgetter(0))]:
+        p, n, members = flats[i]
         if len(n) == len(normals) and _same(normals @ n.T @ n, normals) and _same(p, point):
             return members
+    index.insert(bisect_left(index, key, key=itemgetter(0)), (key, len(flats)))
     flats.append((point, normals, []))
     return flats[-1][2]
 

@@ -83,3 +83,13 @@ def test_cones_far_from_the_origin_keep_their_tip(far):
 def test_neighbouring_tips_far_from_the_origin_stay_apart():
     f = bl.AffineNorm(np.eye(2), [1e7, 0]) - bl.AffineNorm(np.eye(2), [1e7 + 1, 0])
     assert len(bl.stratify(f).strata) == 2
+
+
+def test_many_flats_cancel_with_their_twins_whatever_the_normals():
+    rng = np.random.default_rng(0)
+    turn = np.array([[0.6, 0.8], [-0.8, 0.6]])
+    lines = [(rng.normal(size=(2, 3)), scale * rng.normal(size=2)) for scale in [0, 1, 1e6] * 20]
+    f = sum(bl.AffineNorm(A, b) for A, b in lines)
+    twins = sum(bl.AffineNorm(turn @ A, turn @ b) for A, b in lines[1:])
+    assert len(bl.stratify(f).strata) == 60
+    assert len(bl.stratify(f - twins).strata) == 1
