@@ -92,7 +92,7 @@ class ParameterMeasure(Atoms):
         sizes = weight_sizes(pi.w, pi.b, weight_norm)
         units = np.column_stack([pi.w, pi.b]) / np.where(sizes > 0, sizes, 1)[:, None]
         units[sizes == 0, -1] = 1  # such a neuron is 0, so any direction will do
-        first, direction = _coincidences(units)
+        first, direction = coinciding(units, 8 * EPS)
         marginal = np.bincount(direction, pi.mass)
         amplitude = np.bincount(direction, pi.mass * pi.a * sizes) / marginal
         return ParameterMeasure(amplitude, units[first, :-1], units[first, -1], marginal)
@@ -152,11 +152,13 @@ def _neurons(net: ShallowNet) -> tuple[Array, Array, Array]:
     return net.neurons()
 
 
-def _coincidences(units: Array) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Group the rows that agree up to rounding: one row of each group, and each row's group."""
-    order = np.argsort(units, axis=0)
-    gaps = np.diff(np.take_along_axis(units, order, axis=0), axis=0, prepend=-2) > 8 * EPS
-    ranks = np.empty_like(order)
-    np.put_along_axis(ranks, order, np.cumsum(gaps, axis=0), axis=0)
-    _, first, group = np.unique(ranks, axis=0, return_index=True, return_inverse=True)
-    return first, group.ravel()
+def coinciding(rows: Array, tolerance: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Group rows that agree in every entry: the first row of each group, and each row's group."""
+    group = np.zeros(len(rows), dtype=np.intp)
+    for column, slack in zip(rows.T, np.broadcast_to(tolerance, rows.shape).T, strict=True):
+        order = np.lexsort((column, group))
+        apart = (np.diff(group[order]) > 0) | (np.diff(column[order]) > slack[order][1:])
+        group[order[1:]], group[order[:1]] = np.cumsum(apart), 0
+        if apart.all():
+            break
+    return np.unique(group, return_index=True)[1], group

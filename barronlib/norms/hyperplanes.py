@@ -17,9 +17,9 @@ from scipy.optimize import Bounds, minimize
 
 from barronlib.domains import Box
 from barronlib.inputs import EPS, Array
+from barronlib.measures import coinciding
 from barronlib.networks.shallow import ShallowNet
 from barronlib.norms.bounds import NormBounds
-from barronlib.norms.coincidence import coinciding
 from barronlib.norms.supremum import dual_sizes, neuron_supremum, rounding
 from barronlib.weights import weight_sizes
 

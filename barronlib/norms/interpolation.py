@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from barronlib.inputs import EPS, Array, as_data, as_scalar, frozen
+from barronlib.measures import coinciding
 from barronlib.networks.shallow import ShallowNet
 from barronlib.norms.ascent import ceiling, climb, simple_multipliers
 from barronlib.norms.bounds import NormBounds
-from barronlib.norms.coincidence import coinciding
 from barronlib.norms.program import Program, whiten
 from barronlib.norms.supremum import rounding, searches, unit_neurons
 from barronlib.progress import progress
@@ -57,9 +57,10 @@ def min_norm_interpolant(
 
     On the line and in the plane the bounds close to the relative ``tolerance``: by default 1e-7,
     or 1e-3 in the plane with ``"mixed"`` or ``"l2"`` weights. Rounding keeps them further apart
-    for points that nearly coincide, or that lie very far from the origin for their spacing. In
-    higher dimensions the network still interpolates and both bounds are still proved, but they
-    may be far apart. The limit is 2,000 distinct points on the line, and 500 otherwise.
+    for points that nearly coincide, that lie very far from the origin for their spacing, or whose
+    coordinates exceed about 1e10. In higher dimensions the network still interpolates and both
+    bounds are still proved, but they may be far apart. The limit is 2,000 distinct points on the
+    line, and 500 otherwise.
 
     >>> x = bl.Box.cube(2).grid(5)
     >>> result = bl.min_norm_interpolant(x, np.linalg.norm(x, axis=1), "l1")

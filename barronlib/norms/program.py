@@ -138,9 +138,8 @@ class Program:
     def solve(self) -> tuple[float, Array]:
         """The least cost so far, and the multiplier of each point."""
         self.highs.run()
-        self.highs.setOptionValue(
-            "simplex_strategy", PRIMAL_SIMPLEX
-        )  # new columns keep it feasible
+        # New columns keep the last basis feasible.
+        self.highs.setOptionValue("simplex_strategy", PRIMAL_SIMPLEX)
         solution = self.highs.getSolution()
         duals = np.array(solution.row_dual) / self.unit
         self.broken, self.amounts = np.split(np.array(solution.col_value), [2 * len(self.y)])

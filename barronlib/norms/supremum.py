@@ -5,6 +5,7 @@ through a point. Its ratio to |(w, b)| is largest where creases meet, or at a cr
 a crease or between creases. On the line and in the plane all of these can be listed.
 """
 
+import contextlib
 import itertools
 import math
 import numbers
@@ -15,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from barronlib.inputs import Array, as_data
+from barronlib.inputs import Array, as_array, as_data, as_real
 from barronlib.progress import progress
 from barronlib.weights import as_weight_norm, weight_sizes
 
@@ -64,8 +65,9 @@ def rational_supremum(x: Any, y: Any) -> Fraction:
     >>> bl.rational_supremum([(1, 0), (2, 0), (3, 0)], [1, -2, 1])
     Fraction(1, 3)
     """
-    as_data(x, y, dim=2)
-    points, weights = np.asarray(x, dtype=object).reshape(-1, 2), np.asarray(y, dtype=object)
+    points, weights = _unrounded(x, "x"), _unrounded(y, "y")
+    as_data(np.zeros(points.shape), np.zeros(weights.shape), dim=2)  # the shapes must fit
+    points = points.reshape(-1, 2)
     if len(points) > MOST_RATIONAL_POINTS:
         raise ValueError(f"x has {len(points)} points, and the limit is {MOST_RATIONAL_POINTS}")
     lifted, unit = _whole_numbers(np.column_stack([points, np.ones(len(points), dtype=object)]))
@@ -78,6 +80,13 @@ def rational_supremum(x: Any, y: Any) -> Fraction:
             even, odd = whole @ abs(lifted @ neuron), linear @ neuron  # 2 relu(±z) = |z| ± z
             best = max(best, Fraction(abs(even) + abs(odd), 2 * size // common))
     return best / (unit * weight_unit)
+
+
+def _unrounded(value: Any, name: str) -> Any:
+    """Finite real entries, as the objects that the caller passed."""
+    with contextlib.suppress(OverflowError):  # a fraction may be too large for a float
+        as_array(value, name)
+    return np.asarray(as_real(value, name) if hasattr(value, "detach") else value, dtype=object)
 
 
 def _whole_numbers(entries: Any) -> tuple[Any, int]:

@@ -72,6 +72,18 @@ def test_fractions_resolve_what_floats_cannot():
     assert bl.rational_supremum(x, y) == Fraction(1, 2)
 
 
+def test_fractions_may_be_too_large_for_a_float():
+    x, y = [(1, 0), (2, 0), (3, 0)], [k * 10**400 for k in (1, -2, 1)]
+    assert bl.rational_supremum(x, y) == Fraction(10**400, 3)
+
+
+def test_rational_supremum_takes_tensors_with_gradients():
+    torch = pytest.importorskip("torch")
+    x = torch.tensor([(1.0, 0), (2, 0), (3, 0)], requires_grad=True)
+    y = torch.tensor([[1.0], [-2], [1]], requires_grad=True)
+    assert bl.rational_supremum(x, y) == Fraction(1, 3)
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
