@@ -8,16 +8,31 @@ parts:
   - caption: "Part I: Barron functions"
     numbered: 1
     chapters:
-      - glob: book/0*
-      - glob: book/10-*
+      - file: book/01-why-barron-space
+      - file: book/02-representations
+      - file: book/03-particles-and-flows
+      - file: book/04-other-function-spaces
+      - file: book/05-finite-networks
+      - file: book/06-one-dimension
+      - file: book/07-homogeneous-functions
+      - file: book/08-behaviour-at-infinity
+      - file: book/09-singular-set
+      - file: book/10-what-is-not-barron
   - caption: "Part II: Classifiers"
     numbered: 1
     chapters:
-      - glob: book/1[1-7]-*
+      - file: book/11-networks-as-objects
+      - file: book/12-uniform-approximation
+      - file: book/13-barron-boundaries
+      - file: book/14-lower-bounds
+      - file: book/15-learning-a-boundary
+      - file: book/16-general-measures
+      - file: book/17-three-barron-spaces
   - caption: "Part III: Your own problem"
     numbered: 1
     chapters:
-      - glob: book/1[89]-*
+      - file: book/18-your-own-function
+      - file: book/19-your-own-network
   - caption: Reference
     chapters:
       - file: book/results

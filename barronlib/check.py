@@ -58,7 +58,7 @@ def equal(
     excess = np.abs(left - right) - (_slack(size, rtol, atol) + 32 * EPS * size.max())
     holds = bool(np.all(excess <= 0))
     if holds:
-        tolerance = f"to {atol:.1g}" if atol else f"to a relative {rtol:.1g}"
+        tolerance = _given(rtol, atol) or f"to a relative {rtol:.1g}"
         largest = right[np.argmax(_settled(np.abs(right)))]
         shown = _digits(largest if abs(largest) > atol else 0)
         numbers = f"both sides are {shown}, {tolerance}"
@@ -164,9 +164,10 @@ def rate(
 
     ``values`` has a row for each size and a column for each independent repetition. Rows are
     averaged, as root mean squares if ``rms``, and the band is about five standard errors of the
-    slope. With one value for each size it is five standard errors of the regression. ``bias``
-    widens it by a known effect of lower-order terms. A two-sided check refuses a band wider than
-    0.15. Where a theorem bounds the slope on one side only, say so with ``side``.
+    slope. One value for each size will do only if nothing is random: the band is then five
+    standard errors of the regression. ``bias`` widens it by a known effect of lower-order terms.
+    A two-sided check refuses a band wider than 0.15. Where a theorem bounds the slope on one side
+    only, say so with ``side``.
 
     >>> bl.check.rate("Area", [1, 2, 4, 8], [3, 12, 48, 192], 2)
     Area: holds
@@ -180,6 +181,8 @@ def rate(
             f"values needs a row for each of three or more sizes: {len(n)} sizes, {table.shape}"
         )
     power = 2 if rms else 1
+    if rms and np.any(table < 0):
+        raise ValueError("values must not be negative when rms is set")
     table = table.reshape(len(n), -1) ** power
     means = table.mean(axis=1)
     if not np.all((means > 0) & np.isfinite(means) & (n > 0) & np.isfinite(n)):
@@ -240,6 +243,8 @@ def _inequality(
         shown = 0 if abs(value[i]) <= atol else value[i]
         numbers = f"{_digits(shown)} {'≤' if sign > 0 else '≥'} {_digits(bound[i])}"
         numbers += _among("tightest", len(value))
+        if tolerance := _given(rtol, atol):
+            numbers += f", {tolerance}"
         if 0 < useful.sum() < len(value):
             numbers += f"; vacuous in {len(value) - useful.sum()} of them"
     else:
@@ -288,6 +293,12 @@ def _sides(name: str, a: ArrayLike, b: ArrayLike) -> tuple[Array, Array]:
 
 def _slack(size: Array, rtol: float, atol: float) -> Array:
     return as_scalar(rtol, "rtol") * size + as_scalar(atol, "atol")
+
+
+def _given(rtol: float, atol: float) -> str:
+    """The tolerances that differ from the default, in words."""
+    parts = [f"a relative {rtol:.1g}"] * int(rtol != ROUNDING) + [f"{atol:.1g}"] * int(atol != 0)
+    return "to " + " plus ".join(parts) if parts else ""
 
 
 def _five_standard_errors(sample: Array) -> float:

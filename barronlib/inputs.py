@@ -116,6 +116,8 @@ def values_of(f: Any, x: Array, name: str = "f") -> Array:
     """Call a vectorised function on (n, d) points and return its n values."""
     if not callable(f):
         raise TypeError(f"{name} must be callable, not {type(f).__name__}")
+    if hasattr(f, "state_dict"):
+        raise TypeError(f"{name} is a torch module: convert it with bl.from_torch")
     return as_vector(f(x.copy()), f"{name}(x)", len(x))
 
 

@@ -9,7 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any, Literal
 
-from playwright.sync_api import Browser, Page, Route, sync_playwright
+from playwright.sync_api import Browser, ConsoleMessage, Page, Route, sync_playwright
 
 
 def chromium() -> str | None:
@@ -36,6 +36,10 @@ class Reader:
             self.faults.append(f"asked for {route.request.url}")
             route.abort()
 
+        def complain(message: ConsoleMessage) -> None:
+            if message.type == "error":
+                self.faults.append(f"{message.text} at {message.location['url']}")
+
         self.faults = []
         size: Any = {"width": width, "height": 900}
         with self.browser.new_context(viewport=size, color_scheme=theme) as context:
@@ -43,7 +47,7 @@ class Reader:
             context.route(lambda url: not url.startswith(self.address), refuse)
             page = context.new_page()
             page.on("pageerror", lambda error: self.faults.append(str(error)))
-            page.on("console", lambda m: self.faults.append(m.text) if m.type == "error" else None)
+            page.on("console", complain)
             page.goto(self.address + path)
             page.evaluate("window.MathJax?.startup?.promise")
             yield page

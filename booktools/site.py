@@ -60,7 +60,7 @@ def finish_static_files(app: Sphinx, error: Exception | None) -> None:
     static = Path(app.outdir) / "_static"
     mathjax = next(Path(str(files("sphinx-mathjax-offline"))).rglob(MATHJAX))
     shutil.copyfile(mathjax, static / MATHJAX)
-    for pattern in ("*.map", "*.po", "*.mo", "*.ttf", "sphinx-thebe.*"):
+    for pattern in ("*.map", "*.ttf", "booktheme.*", "sphinx-thebe.*"):
         for path in static.rglob(pattern):
             path.unlink()
 

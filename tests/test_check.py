@@ -47,6 +47,13 @@ def test_an_identity_prints_the_same_whatever_the_rounding(capsys):
     assert len(printed) == 1
 
 
+def test_every_tolerance_that_was_given_is_shown(capsys):
+    check.equal("claim", 1000, 1001, rtol=0.01, atol=1e-12)
+    check.at_most("claim", 1e-3, 0, atol=1e-2)
+    shown = capsys.readouterr().out
+    assert "to a relative 0.01 plus 1e-12" in shown and "0 ≤ 0, to 0.01" in shown
+
+
 def test_vacuous_bounds_say_so_and_can_still_fail(capsys):
     check.at_most("claim", [0.1, 0.2], [1, np.inf], trivial=1)
     check.at_most("claim", [0.9, 0.2], [1, 0.5], trivial=1)

@@ -142,7 +142,7 @@ class Network:
     def __call__(self, x: ArrayLike) -> Array:
         points = as_rows(x, "x", self.dim)
         widest = max(self.architecture)
-        rows = max(1, SMALL // widest, min(256, LARGE // widest))
+        rows = max(1, SMALL // widest, min(1024, LARGE // widest))
         values = np.empty((len(points), self.architecture[-1]))
         for start in range(0, len(points), rows):
             last = deque(self._forward(points[start : start + rows]), maxlen=1)
@@ -171,7 +171,9 @@ class Network:
                 z[-1] = 1
             else:
                 z = matrix @ z
-            yield (z if k == self.num_layers else np.maximum(z, 0, out=z))[:-1].T
+            if k < self.num_layers:
+                np.maximum(z, np.zeros(len(x)), out=z)  # faster than with the number 0
+            yield z[:-1].T
 
     @cached_property
     def _lifted(self) -> list[Matrix]:
@@ -197,6 +199,17 @@ class Network:
         split = _join([eye(k), -eye(k)], diagonal=False)
         carry = [(eye(2 * k), np.zeros(2 * k))] * (extra - 1)
         return Network([(split, np.zeros(2 * k)), *carry, (split.T, np.zeros(k))]) @ self
+
+    def simplest(self) -> "ShallowNet | Network":
+        """A `ShallowNet` if there is one hidden layer and one output, and otherwise this network.
+
+        >>> bl.Network([([[1], [-1]], [0, 0]), ([[1, 1]], [0])]).simplest()
+        ShallowNet(width=2, dim=1)
+        """
+        if self.num_layers != 2 or self.architecture[-1] != 1:
+            return self
+        (w, b), (a, c) = ((A.toarray() if sparse.issparse(A) else A, b) for A, b in self._layers)
+        return ShallowNet(a, w, b, c[0])
 
     def to_torch(self) -> "torch.nn.Sequential":
         """A trainable float64 copy, made of ``Linear`` and ``ReLU`` layers. See `from_torch`.

@@ -65,11 +65,7 @@ def from_torch(module: "torch.nn.Module") -> ShallowNet | Network:
             drops_last_axis = step.start_dim == 0 and width == 1 and place == steps[-1][2]
             if not drops_last_axis:
                 raise ValueError(f"{place} must flatten each point on its own, as Flatten() does")
-    net = Network([*layers, _layer(affine, width)])
-    if net.num_layers != 2 or width != 1:
-        return net
-    (w, b), (a, c) = net.layers
-    return ShallowNet(a, w, b, c[0])
+    return Network([*layers, _layer(affine, width)]).simplest()
 
 
 def to_torch(net: Network) -> "torch.nn.Sequential":

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.sparse import coo_array
 
 from barronlib.domains import Box
 from barronlib.functions.base import BarronFunction
@@ -38,6 +37,7 @@ def barron_norm(
     - A known function gives the cost of its representation, and what its formula proves.
     - Anything else is sampled, on a few lines and planes if d > 1. Samples prove only a lower
       bound, so ``upper`` is infinite. `min_norm_interpolant` takes points of your own choice.
+      The values must be accurate to four units in the last place of their type.
       Without a domain, a callable that has no ``dim`` is a function of one variable.
 
     >>> bl.barron_norm(bl.ShallowNet([1], [1], [-0.5]), bl.Box(0, 1), "l1")
@@ -84,7 +84,4 @@ def _simplest(f: Any) -> Any:
         return f
     if f.architecture[-1] != 1:
         raise ValueError(f"f must have one output, but has {f.architecture[-1]}")
-    if f.num_layers > 2:
-        return f
-    (w, b), (a, c) = ((coo_array(A).toarray(), b) for A, b in f.deepened(2).layers)
-    return ShallowNet(a, w, b, c[0])
+    return f.deepened(max(f.num_layers, 2)).simplest()

@@ -23,7 +23,8 @@ def reader():
 
 
 def serious_violations(page, **options):
-    report = Axe().run(page, "article.bd-article", {"resultTypes": ["violations"], **options})
+    ours = {"include": ["article.bd-article"], "exclude": ["mjx-container"]}
+    report = Axe().run(page, ours, {"resultTypes": ["violations"], **options})
     return [
         (violation["id"], node["html"][:150], node["failureSummary"])
         for violation in report.response["violations"]

@@ -1,0 +1,58 @@
+"""The Sphinx extension that lays the book out for LaTeX."""
+
+from pathlib import PurePosixPath
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+
+PARTS = {1: "Barron functions", 11: "Classifiers", 18: "Your own problem"}
+
+ELEMENTS = {
+    "papersize": "a4paper",
+    "extraclassoptions": "openany,oneside",
+    "figure_align": "H",
+    "printindex": "",
+    "fncychap": "",
+    "fontpkg": r"""
+        \setmainfont{texgyretermes}[Extension=.otf, UprightFont=*-regular, BoldFont=*-bold,
+            ItalicFont=*-italic, BoldItalicFont=*-bolditalic]
+        \setsansfont{DejaVu Sans}[Scale=0.85]
+        \setmonofont{DejaVu Sans Mono}[Scale=0.8]""",
+    "sphinxsetup": "hmargin=2.4cm, vmargin=2.6cm, verbatimforcewraps",
+}
+# The text font has no glyphs for these, which the checks print.
+SYMBOLS = "≤≥≠≈‖′″⁰⁴⁵⁶⁷⁸⁹⁻₀₁₂₃ℓ∞∫→↦∈ℝ𝔼∂∇∘⊂αβγδεηθκλμνξπρστφχψωϑΦΛΩΣΓ"
+ELEMENTS["preamble"] = r"\usepackage{newunicodechar}" + "".join(
+    rf"\newunicodechar{{{symbol}}}{{{{\sffamily {symbol}}}}}" for symbol in SYMBOLS
+)
+
+
+def lay_out(app: Sphinx, doctree: nodes.document, doc: str) -> None:
+    if app.builder.format != "latex":
+        return
+    for file in doctree.findall(addnodes.start_of_file):
+        file.insert(0, nodes.raw("", _numbering(file["docname"]), format="latex"))
+    for raw in list(doctree.findall(nodes.raw)):
+        if raw.astext() == "<br>":
+            raw.replace_self(nodes.raw("", r"\newline ", format="latex"))
+    for table in doctree.findall(nodes.table):  # let it break across pages, and wrap its cells
+        table["classes"] = ["longtable", "colwidths-given"]
+        rows = list(table.findall(nodes.row))
+        for k, column in enumerate(table.findall(nodes.colspec)):
+            column["colwidth"] = 8 + min(50, max(len(row[k].astext()) for row in rows))
+
+
+def _numbering(doc: str) -> str:
+    """Only the chapters have numbers, and they keep those of the site."""
+    prefix = PurePosixPath(doc).name[:2]
+    if not prefix.isdigit():
+        return r"\setcounter{secnumdepth}{-1}"
+    part = rf"\part{{{PARTS[int(prefix)]}}}" if int(prefix) in PARTS else ""
+    return rf"\setcounter{{secnumdepth}}{{0}}{part}\setcounter{{chapter}}{{{int(prefix) - 1}}}"
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("config-inited", lambda app, config: config.latex_elements.update(ELEMENTS))
+    app.connect("doctree-resolved", lay_out)
+    return {"parallel_read_safe": True}
