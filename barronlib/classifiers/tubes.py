@@ -133,6 +133,7 @@ class TubeMeasure:
         definition applies. Up to width 1, and for α = 1, this is :math:`C\varepsilon^\alpha`.
         """
         eps = as_array(width, "width")
+        eps = eps[:, 0] if eps.shape[1:] == (1,) else eps  # a column stands for a vector
         if np.any(eps <= 0):
             raise ValueError(f"width must be positive, not {eps.min():g}")
         return self.constant * eps**self.alpha * np.ceil(eps) ** (1 - self.alpha)
