@@ -17,6 +17,7 @@ __all__ = ["compress", "fit"]
 
 WIDEST = 2048
 STAGES = 11
+FEW = 200  # on so few points, coarse fits can get worse for several stages before fine ones succeed
 
 Indices = NDArray[np.intp]
 
@@ -31,8 +32,9 @@ def fit(x: ArrayLike, y: ArrayLike, width: int, rng: Seed = 0) -> ShallowNet:
 
     by adding neurons greedily and moving them all by Gauss-Newton steps, while λ falls. Rows that
     are held back choose λ, and copies of a row are held back together. Unless the network beats
-    ridge regression on those rows by a standard error, the result is the ridge regression. So a
-    handful of points gives an affine function: `min_norm_interpolant` fits them exactly.
+    ridge regression on those rows by a standard error, the result is the ridge regression. So
+    points too sparse to predict one another give an affine function: `min_norm_interpolant` fits
+    them exactly.
 
     The minimum is a local one. Time and memory are linear in n. The width may be up to 2048.
 
@@ -58,8 +60,9 @@ def fit(x: ArrayLike, y: ArrayLike, width: int, rng: Seed = 0) -> ShallowNet:
         predicted = [s(risk.x[test]) for s, (_, test) in zip(stages, folds, strict=True)]
         history.append((stages[0], (np.concatenate(predicted) - risk.y[held]) ** 2))
         scores = np.array([errors.mean() for _, errors in history])
-        if scores[-2:].min() > 1.05 * scores.min() or scores[-1] < EXACT**2:
-            break  # two stages in a row have overfitted, or the fit is exact
+        overfitted = scores[-2:].min() > 1.05 * scores.min()  # in two stages running
+        if (overfitted and groups.max() >= FEW) or scores[-1] < EXACT**2:
+            break
     best, errors = history[np.argmin(scores)]
 
     gains = np.bincount(groups[held], affine_errors - errors)[np.unique(groups[held])]

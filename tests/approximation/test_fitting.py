@@ -32,6 +32,21 @@ def test_a_parabola_is_fitted_as_well_as_by_the_best_broken_line():
     assert bl.l2_error(np.square, net, cube(5000, 1)) < 1.2 * (2 / 12) ** 2 / np.sqrt(180)
 
 
+@pytest.mark.parametrize(
+    ("f", "x"),
+    [
+        (lambda x: np.sin(10 * x[:, 0]), np.linspace(-1, 1, 30)[:, None]),
+        (lambda x: np.abs(x[:, 0] - 0.3), cube(30, 1)),
+        (lambda x: np.sin(3 * x[:, 0]) * np.cos(2 * x[:, 1]), cube(30, 2, seed=2)),
+    ],
+    ids=["three waves", "kink", "hill and valley"],
+)
+def test_thirty_clean_points_in_raw_units_give_more_than_an_affine_function(f, x):
+    """The best affine function misses each of these by over two thirds of its spread."""
+    net, new = bl.fit(1000 + 300 * x, 7 + 50 * f(x), 16), cube(1000, x.shape[1], seed=1)
+    assert rms((net(1000 + 300 * new) - 7) / 50 - f(new)) < f(new).std() / 2
+
+
 def test_a_narrow_network_is_recovered():
     f, x = random_net(3, 4), cube(2000, 4)
     assert bl.l2_error(f, bl.fit(x, f(x), 16), cube(2000, 4, seed=1)) < 1e-5
