@@ -308,7 +308,7 @@ def _five_standard_errors(sample: Array) -> float:
 
 def _settled(numbers: Array) -> Array:
     """Drop the last digits, so that rounding cannot decide a tie."""
-    return np.round(numbers / (np.abs(numbers).max() or 1), 9)
+    return (numbers / float(np.abs(numbers).max() or 1)).round(9)
 
 
 def _digits(number: float, digits: int = 3) -> str:

@@ -121,6 +121,21 @@ def values_of(f: Any, x: Array, name: str = "f") -> Array:
     return as_vector(f(x.copy()), f"{name}(x)", len(x))
 
 
+def sampled(f: Any, x: Array) -> tuple[Array, float]:
+    """The values of a black box, and the relative spacing of the numbers that it returned."""
+    returned = f(x.copy())
+    array = as_real(returned, "f(x)")
+    spacing = float(np.finfo(array.dtype).eps) if array.dtype.kind == "f" else EPS
+    if str(getattr(returned, "dtype", "")) == "torch.bfloat16":  # which as_real has widened
+        spacing = 2.0**-7
+    return as_vector(array, "f(x)", len(x)), max(spacing, EPS)
+
+
+def is_number(value: object) -> bool:
+    """Whether this is one number, perhaps as an array or a tensor without axes."""
+    return isinstance(value, numbers.Real) or getattr(value, "shape", None) == ()
+
+
 def as_rng(rng: Seed) -> np.random.Generator:
     """Return the generator itself, or a new one from a seed."""
     if isinstance(rng, np.random.Generator):

@@ -56,7 +56,7 @@ def explore(draw: Callable[..., object], **grid: Iterable[Any]) -> None:
     parameters = inspect.signature(draw).parameters
     start = {}
     for name, options in values.items():
-        default = parameters[name].default if name in parameters else None
+        default: Any = parameters[name].default if name in parameters else None
         start[name] = next((i for i, v in enumerate(options) if np.array_equal(v, default)), 0)
     ipython = require("IPython.display", "notebooks")
     if os.environ.get("BARRONLIB_STATIC"):

@@ -1,6 +1,6 @@
 """Evaluating a shallow network, beside plain NumPy and eager torch."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
@@ -14,7 +14,7 @@ def evaluation(width: int, n: int, dim: int, target: float, with_torch: bool) ->
     a, w, b, x = (rng.normal(size=shape) for shape in (width, (width, dim), width, (n, dim)))
     ta, tw, tb, tx = map(torch.from_numpy, (a, w, b, x))
     net = bl.ShallowNet(a, w, b)
-    peers = {"NumPy": lambda: np.maximum(x @ w.T + b, 0) @ a}
+    peers: dict[str, Callable[[], object]] = {"NumPy": lambda: np.maximum(x @ w.T + b, 0) @ a}
     if with_torch:
         peers["torch"] = lambda: torch.relu(torch.nn.functional.linear(tx, tw, tb)) @ ta
     return race(f"evaluate {width} neurons at {n} points, d = {dim}", lambda: net(x), peers, target)

@@ -21,7 +21,12 @@ def preview(path: Path) -> None:
     folder.mkdir(parents=True)
     contents = f"format: jb-book\nroot: book/references\nchapters:\n- file: book/{path.stem}\n"
     (folder / "toc.yml").write_text(contents + "options: {numbered: 1}\n")
-    command = [Path(sys.executable).with_name("jupyter-book"), "build", "-q", ROOT]
+    command: list[str | Path] = [
+        Path(sys.executable).with_name("jupyter-book"),
+        "build",
+        "-q",
+        ROOT,
+    ]
     command += ["--toc", folder / "toc.yml", "--path-output", folder]
     build = subprocess.run(command, capture_output=True, text=True)
     for line in build.stderr.splitlines():

@@ -14,6 +14,7 @@ ELEMENTS = {
     "figure_align": "H",
     "printindex": "",
     "fncychap": "",
+    "tableofcontents": r"\renewcommand{\contentsname}{Contents}\sphinxtableofcontents",
     "fontpkg": r"""
         \setmainfont{texgyretermes}[Extension=.otf, UprightFont=*-regular, BoldFont=*-bold,
             ItalicFont=*-italic, BoldItalicFont=*-bolditalic]
@@ -33,6 +34,12 @@ def lay_out(app: Sphinx, doctree: nodes.document, doc: str) -> None:
         return
     for file in doctree.findall(addnodes.start_of_file):
         file.insert(0, nodes.raw("", _numbering(file["docname"]), format="latex"))
+    for box in list(doctree.findall(nodes.admonition)):  # LaTeX would lose a theorem's label
+        if box["ids"]:
+            box.parent.insert(box.parent.index(box), nodes.target(ids=box["ids"]))
+    for cell in list(doctree.findall(nodes.container)):  # what the site folds, print leaves out
+        if "cell_input" in cell["classes"] and "tag_hide-input" in cell.parent["classes"]:
+            cell.parent.remove(cell)
     for raw in list(doctree.findall(nodes.raw)):
         if raw.astext() == "<br>":
             raw.replace_self(nodes.raw("", r"\newline ", format="latex"))

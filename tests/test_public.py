@@ -120,9 +120,7 @@ def as_column(array):
 
 
 @EACH_CASE
-def test_every_form_gives_the_clean_result(name, capsys, request):
-    if name == "direct_bound":
-        request.applymarker(pytest.mark.xfail(reason="a column gives a column", strict=True))
+def test_every_form_gives_the_clean_result(name, capsys):
     call, *arrays = CASES[name]
     clean = [contents(call(*arrays)), capsys.readouterr().out]
     assert clean != [None, ""]

@@ -56,6 +56,7 @@ def direct_bound(f: BarronFunction, data: Distribution, widths: ArrayLike) -> Ar
     if f.dim != data.dim:
         raise ValueError(f"data has dimension {data.dim}, but f has dimension {f.dim}")
     m = as_array(widths, "widths")
+    m = m[:, 0] if m.shape[1:] == (1,) else m  # a column stands for a vector
     if np.any(m < 1):
         raise ValueError("widths must be at least 1")
     return 2 * f.cost() * np.sqrt((data.second_moment + 1) / m)

@@ -21,7 +21,7 @@ from barronlib.inputs import (
     as_scalar,
     frozen,
 )
-from barronlib.networks.deep import Matrix, Network
+from barronlib.networks.deep import Matrix, Network, as_network
 from barronlib.networks.shallow import ShallowNet
 
 __all__ = ["Quantisation", "SignedBumps", "separated_signs", "weight_list"]
@@ -190,7 +190,7 @@ class Quantisation:
         >>> bl.Quantisation(1, 1 / 4).round(bl.Network([([[0.9, -0.3]], [0.1])])).layers
         ((array([[ 0.75, -0.25]]), array([0.])),)
         """
-        net = _as_network(net)
+        net = as_network(net)
         if net.largest_weight > self.largest:
             raise ValueError(
                 f"net has a weight of size {net.largest_weight:g}, beyond {self.largest:g}"
@@ -215,7 +215,7 @@ def weight_list(net: Network | ShallowNet) -> list[tuple[int, int, float]]:
     >>> bl.weight_list(bl.Network([([[0], [2]], [0, -1]), ([[5, 3]], [0])]))
     [(2, 0, -1.0), (2, 1, 2.0), (5, 2, 3.0)]
     """
-    net = _as_network(net)
+    net = as_network(net)
     if net.architecture[-1] != 1:
         raise ValueError(f"net must have one output, not {net.architecture[-1]}")
     triples: list[tuple[int, int, float]] = []
@@ -236,9 +236,3 @@ def weight_list(net: Network | ShallowNet) -> list[tuple[int, int, float]]:
         targets = nodes[entries.row].tolist()
         triples += zip(targets, sources.tolist(), entries.data.tolist(), strict=True)
     return sorted(triples)
-
-
-def _as_network(net: Network | ShallowNet) -> Network:
-    if not isinstance(net, Network | ShallowNet):
-        raise TypeError(f"net must be a Network or a ShallowNet, not {type(net).__name__}")
-    return net if isinstance(net, Network) else Network.from_shallow(net)

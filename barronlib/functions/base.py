@@ -1,6 +1,5 @@
 """What all known Barron functions share: they evaluate, add, scale and can be sampled."""
 
-import numbers
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from barronlib.inputs import Array, Seed, as_count, as_points, as_rng, as_scalar
+from barronlib.inputs import Array, Seed, as_count, as_points, as_rng, as_scalar, is_number
 from barronlib.weights import as_weight_norm
 
 if TYPE_CHECKING:
@@ -82,7 +81,7 @@ class BarronFunction(ABC):
     def __add__(self, other: "BarronFunction | float") -> "BarronFunction":
         from barronlib.networks.shallow import ShallowNet
 
-        if _is_number(other):
+        if is_number(other):
             other = ShallowNet([], np.empty((0, self.dim)), [], as_scalar(other, "the constant"))
         if not isinstance(other, BarronFunction):
             return NotImplemented
@@ -91,7 +90,7 @@ class BarronFunction(ABC):
         return self._plus(other)
 
     def __mul__(self, factor: float) -> "BarronFunction":
-        if not _is_number(factor):
+        if not is_number(factor):
             return NotImplemented
         return self._times(as_scalar(factor, "factor"))
 
@@ -108,14 +107,9 @@ class BarronFunction(ABC):
         return -self + other
 
     def __truediv__(self, divisor: float) -> "BarronFunction":
-        if not _is_number(divisor):
+        if not is_number(divisor):
             return NotImplemented
         return self * (1 / as_scalar(divisor, "divisor"))
-
-
-def _is_number(value: object) -> bool:
-    """Whether this is one number, perhaps as an array or a tensor without axes."""
-    return isinstance(value, numbers.Real) or getattr(value, "shape", None) == ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +129,10 @@ class Combination(BarronFunction):
         object.__setattr__(self, "dim", self.terms[0].dim)
 
     def _values(self, x: Array) -> Array:
-        return np.array(self.factors) @ np.array([f(x) for f in self.terms])
+        total = np.zeros(len(x))
+        for c, f in zip(self.factors, self.terms, strict=True):
+            total += c * f(x)
+        return total
 
     def _costs(self, weight_norm: str) -> Array:
         return np.abs(self.factors) * [f.cost(weight_norm) for f in self.terms]

@@ -87,7 +87,7 @@ class Network:
         >>> bl.Network.stack([absolute, absolute], shared_input=False)([-3, 4])
         array([[3., 4.]])
         """
-        parts = [_as_network(net) for net in nets]
+        parts = [as_network(net, "each of nets") for net in nets]
         if not parts:
             raise ValueError("nets is empty: at least one network is needed")
         if shared_input and len(dims := {net.dim for net in parts}) > 1:
@@ -208,7 +208,7 @@ class Network:
         """
         if self.num_layers != 2 or self.architecture[-1] != 1:
             return self
-        (w, b), (a, c) = ((A.toarray() if sparse.issparse(A) else A, b) for A, b in self._layers)
+        (w, b), (a, c) = ((sparse.coo_array(A).toarray(), b) for A, b in self._layers)
         return ShallowNet(a, w, b, c[0])
 
     def to_torch(self) -> "torch.nn.Sequential":
@@ -225,14 +225,14 @@ class Network:
         """Compose. The inner network's last affine map merges with this one's first."""
         if not isinstance(inner, Network | ShallowNet):
             return NotImplemented
-        *before, (A, b) = _as_network(inner)._layers
+        *before, (A, b) = as_network(inner)._layers
         (B, c), *after = self._layers
         if len(b) != self.dim:
             raise ValueError(f"cannot feed {len(b)} outputs to a network of {self.dim} variables")
         return Network([*before, (_product(B, A), B @ b + c), *after])
 
     def __rmatmul__(self, outer: ShallowNet) -> "Network":
-        return _as_network(outer) @ self if isinstance(outer, ShallowNet) else NotImplemented
+        return as_network(outer) @ self if isinstance(outer, ShallowNet) else NotImplemented
 
     def __add__(self, other: "Network | ShallowNet | float") -> "Network":
         """Stack the two networks, and add their outputs inside the last layer."""
@@ -241,7 +241,7 @@ class Network:
             return Network([*hidden, (A, b + as_scalar(other, "the constant"))])
         if not isinstance(other, Network | ShallowNet):
             return NotImplemented
-        if (k := _as_network(other).architecture[-1]) != len(b):
+        if (k := as_network(other).architecture[-1]) != len(b):
             raise ValueError(f"cannot add networks with {len(b)} and {k} outputs")
         *hidden, (A, b) = Network.stack([self, other])._layers
         return Network([*hidden, (A[:k] + A[k:], b[:k] + b[k:])])
@@ -266,7 +266,7 @@ class Network:
         return -self + other
 
     def __truediv__(self, divisor: float) -> "Network":
-        return self * (1 / divisor)
+        return self * (1 / as_scalar(divisor, "divisor"))
 
     def __repr__(self) -> str:
         widths = [str(width) for width in self.architecture]
@@ -274,9 +274,10 @@ class Network:
         return f"Network({'-'.join(shown)}, weights={self.num_weights})"
 
 
-def _as_network(net: Any) -> Network:
+def as_network(net: Any, name: str = "net") -> Network:
+    """Return a network of either class as a `Network`."""
     if not isinstance(net, Network | ShallowNet):
-        raise TypeError(f"nets must hold networks, not {type(net).__name__}")
+        raise TypeError(f"{name} must be a Network or a ShallowNet, not {type(net).__name__}")
     return net if isinstance(net, Network) else Network.from_shallow(net)
 
 

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from barronlib.domains import Box
-from barronlib.inputs import EPS, Array, as_real, as_vector
+from barronlib.inputs import EPS, Array, sampled
 from barronlib.networks.shallow import ShallowNet
 from barronlib.weights import weight_sizes
 
@@ -135,8 +135,7 @@ def sampled_lower_bound(f: Callable[[Array], Any], domain: Box | None, weight_no
         finest = domain.grid(steps + 1)[:, 0]
     origin = [0.0] if finest[0] < 0 < finest[-1] else []
     nodes = np.union1d(finest, origin)
-    returned = f(nodes[:, None].copy())
-    values, precision = as_vector(returned, "f(x)", len(nodes)), _precision(returned)
+    values, precision = sampled(f, nodes[:, None])
 
     best = 0.0
     for stride in 2 ** np.arange(13):
@@ -153,11 +152,3 @@ def sampled_lower_bound(f: Callable[[Array], Any], domain: Box | None, weight_no
         stretch = 1 / np.cos(np.diff(np.arctan(x)).max() / 2) if weight_norm == "l2" else 1.0
         best = max(best, (norm - noise) / stretch)
     return float(best)
-
-
-def _precision(values: Any) -> float:
-    """The relative spacing of the numbers in which a function returned its values."""
-    if str(getattr(values, "dtype", "")) == "torch.bfloat16":  # which as_real widens
-        return 2.0**-7
-    dtype = as_real(values, "f(x)").dtype
-    return max(EPS, float(np.finfo(dtype).eps)) if dtype.kind == "f" else EPS

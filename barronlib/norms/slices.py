@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from barronlib.domains import Box
-from barronlib.inputs import EPS, Array, as_real, as_vector
+from barronlib.inputs import EPS, Array, sampled
 from barronlib.norms.interpolation import min_norm_interpolant
 from barronlib.norms.supremum import dual_sizes, rounding
 
@@ -42,10 +42,8 @@ def sliced_lower_bound(f: Function, domain: Box, weight_norm: str) -> float:
 def _sample(f: Function, domain: Box, chords: Array, n: int) -> tuple[Array, Array, Array]:
     """A grid spanned by the chords about the centre, the values there, and their rounding error."""
     x = np.clip(domain.centre + Box.cube(len(chords)).grid(n) @ chords, domain.lower, domain.upper)
-    returned = as_real(f(x.copy()), "f(x)")
-    values = as_vector(returned, "f(x)", len(x))
-    precision = np.finfo(returned.dtype).eps if returned.dtype.kind == "f" else EPS
-    return x, values, np.full(len(x), 4 * max(float(precision), EPS) * np.abs(values).max())
+    values, precision = sampled(f, x)
+    return x, values, np.full(len(x), 4 * precision * np.abs(values).max())
 
 
 def _bending(f: Function, domain: Box, chord: Array, weight_norm: str) -> float:

@@ -144,9 +144,9 @@ class Markup:
             raise FormError(f"the role {{{name}}} has no form in ordinary Markdown")
         works = []
         for before, key, place in re.findall(r"(?:\{(.*?)\})?([^\s,{}]+)(?:\{(.*?)\})?", content):
-            if key not in self.catalogue.bibliography:
+            if key.lower() not in self.catalogue.bibliography:
                 raise FormError(f"no .bib file has the key {key!r}")
-            self._cited[key] = self.catalogue.bibliography[key]
+            self._cited[key] = self.catalogue.bibliography[key.lower()]
             works.append(f"{before} {citation(self._cited[key], name == 'cite:t', place)}".strip())
         return ", ".join(works) if name == "cite:t" else f"({'; '.join(works)})"
 

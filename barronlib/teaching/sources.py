@@ -10,9 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-import yaml
-
 from barronlib.teaching.form import Cell, Directive, directive, role, source, stub
+from barronlib.teaching.parsing import parsed
 
 # A wheel carries a copy of _config.yml and book/. In a checkout they lie beside the package.
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -44,7 +43,7 @@ class Addresses(NamedTuple):
     @classmethod
     def configured(cls) -> "Addresses":
         """The addresses in the book's _config.yml."""
-        config = yaml.safe_load((HOME / "_config.yml").read_bytes())
+        config = parsed(HOME / "_config.yml")
         repository, html = config.get("repository") or {}, config.get("html") or {}
         found = repository.get("url"), repository.get("branch"), html.get("baseurl")
         return cls(*(str(address or "").rstrip("/") for address in found))

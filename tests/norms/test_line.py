@@ -109,6 +109,8 @@ def test_samples_prove_nearly_everything(domain, weight_norm):
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16, torch.float32])
 def test_rounding_in_a_tensor_is_not_taken_for_kinks(dtype):
     assert 0 < bl.barron_norm(lambda x: torch.tensor(x**2).to(dtype), UNIT).lower <= 3
+    plane = bl.Box([0, 0], 1)
+    assert bl.barron_norm(lambda x: torch.tensor(x[:, 0] ** 2).to(dtype), plane).lower <= 3
 
 
 def test_kinks_needs_a_box():
