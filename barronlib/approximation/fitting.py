@@ -17,7 +17,7 @@ __all__ = ["compress", "fit"]
 
 WIDEST = 2048
 STAGES = 11
-FEW = 200  # on so few points, coarse fits can get worse for several stages before fine ones succeed
+SMALL = 2000  # entries of x. On a small table, coarse fits can worsen before fine ones succeed.
 
 Indices = NDArray[np.intp]
 
@@ -61,7 +61,7 @@ def fit(x: ArrayLike, y: ArrayLike, width: int, rng: Seed = 0) -> ShallowNet:
         history.append((stages[0], (np.concatenate(predicted) - risk.y[held]) ** 2))
         scores = np.array([errors.mean() for _, errors in history])
         overfitted = scores[-2:].min() > 1.05 * scores.min()  # in two stages running
-        if (overfitted and groups.max() >= FEW) or scores[-1] < EXACT**2:
+        if (overfitted and points.size > SMALL) or scores[-1] < EXACT**2:
             break
     best, errors = history[np.argmin(scores)]
 
