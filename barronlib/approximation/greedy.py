@@ -60,7 +60,6 @@ def grow(risk: Risk, layer: Layer, width: int, penalty: float, rng: np.random.Ge
     ridge = penalty / sizes + FLOOR
     covariance, moment = _moments(x, residual, units)
     covariance[np.diag_indices_from(covariance)] += ridge
-    moment[:m] = 0  # on all the points, the old neurons have nothing more to give
 
     # Cholesky's method, with the old neurons as the first pivots and then the best new ones.
     left, factor = covariance.diagonal().copy(), np.zeros((width, len(units)))

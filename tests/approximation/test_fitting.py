@@ -47,8 +47,9 @@ def test_thirty_clean_points_in_raw_units_give_more_than_an_affine_function(f, x
     assert rms((net(1000 + 300 * new) - 7) / 50 - f(new)) < f(new).std() / 2
 
 
-def test_a_fast_wave_is_not_taken_for_noise():
-    x, new = np.linspace(0, 1, 250), np.linspace(0, 1, 999)
+@pytest.mark.parametrize("n", [250, 2100])
+def test_a_fast_wave_is_not_taken_for_noise(n):
+    x, new = np.linspace(0, 1, n), np.linspace(0, 1, 999)
     assert rms(bl.fit(x, np.sin(150 * x), 64)(new) - np.sin(150 * new)) < 0.35  # affine: 0.71
 
 
