@@ -53,13 +53,16 @@ def prune(risk: Risk, layer: Layer, width: int, penalty: float) -> Layer:
 def grow(risk: Risk, layer: Layer, width: int, penalty: float, rng: np.random.Generator) -> Layer:
     """Add neurons up to ``width`` by orthogonal least squares, judged on some of the points."""
     m, rows = len(layer), rng.permutation(len(risk.x))[: max(1000, 8 * width)]
-    x, residual = risk.x[rows], risk.residual(layer)[rows]
+    misses = risk.residual(layer)
+    x, residual = risk.x[rows], misses[rows]
     new = _candidates(x, residual, layer, max(160, 2 * (width - m)), rng)
     units = np.vstack([_unit(layer.v), new])
     sizes = np.r_[layer.sizes, np.full(len(new), layer.sizes.mean() if m else 1)]
     ridge = penalty / sizes + FLOOR
     covariance, moment = _moments(x, residual, units)
     covariance[np.diag_indices_from(covariance)] += ridge
+    # The old neurons have nothing more to give, but their sampling error corrects the new ones'.
+    moment[:m] -= np.sum(pull(risk.x, misses, units[:m]) * units[:m], axis=1)
 
     # Cholesky's method, with the old neurons as the first pivots and then the best new ones.
     left, factor = covariance.diagonal().copy(), np.zeros((width, len(units)))
