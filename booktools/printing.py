@@ -23,7 +23,7 @@ ELEMENTS = {
     "sphinxsetup": "hmargin=2.4cm, vmargin=2.6cm, verbatimforcewraps",
 }
 # The text font has no glyphs for these, which the checks print.
-SYMBOLS = "≤≥≠≈‖′″⁰⁴⁵⁶⁷⁸⁹⁻₀₁₂₃ℓ∞∫→↦∈ℝ𝔼∂∇∘⊂αβγδεηθκλμνξπρστφχψωϑΦΛΩΣΓ"
+SYMBOLS = "ᵏ≤≥≠≈‖′″⁰⁴⁵⁶⁷⁸⁹⁻₀₁₂₃ℓ∞∫→↦∈ℝ𝔼∂∇∘⊂αβγδεηθκλμνξπρστφχψωϑΦΛΩΣΓ"
 ELEMENTS["preamble"] = r"\usepackage{newunicodechar}" + "".join(
     rf"\newunicodechar{{{symbol}}}{{{{\sffamily {symbol}}}}}" for symbol in SYMBOLS
 )

@@ -1,5 +1,6 @@
 """The Sphinx extension that builds the site: fresh outputs in, unused files out."""
 
+import re
 import shutil
 from importlib.resources import files
 from pathlib import Path
@@ -13,6 +14,7 @@ from booktools import pages, reference, results
 from booktools.execution import digest, executed
 
 MATHJAX = "tex-svg-full.js"
+THEBE_SETTINGS = re.compile(r'<script type="text/x-thebe-config">.*?kernelName =.*?</script>', re.S)
 RESULTS, API = "book/results", "book/api"
 
 _texts: dict[str, str] = {}  # what Sphinx reads in place of a notebook, or after a page's own text
@@ -45,6 +47,8 @@ def insert_derived_text(app: Sphinx, doc: str, source: list[str]) -> None:
 
 def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     """Jupyter Book always loads Thebe, whose scripts throw an error on every page."""
+    if "body" in context:
+        context["body"] = THEBE_SETTINGS.sub("", context["body"])
     for kind in ("script_files", "css_files"):
         context[kind][:] = [
             asset

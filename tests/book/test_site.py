@@ -23,14 +23,28 @@ def reader():
 
 
 def serious_violations(page, **options):
-    ours = {"include": ["article.bd-article"], "exclude": ["mjx-container"]}
-    report = Axe().run(page, ours, {"resultTypes": ["violations"], **options})
+    # axe's preloading asks for style sheets at wrong addresses.
+    options |= {"resultTypes": ["violations"], "preload": False}
+    report = Axe().run(page, "article.bd-article", options)
     return [
         (violation["id"], node["html"][:150], node["failureSummary"])
         for violation in report.response["violations"]
         if violation["impact"] in ("serious", "critical")
         for node in violation["nodes"][:3]
     ]
+
+
+def thin_out(page):
+    """axe is slow on many elements. Drop glyphs, and keep one token of each colour in each box."""
+    page.evaluate("""() => {
+        document.querySelectorAll('mjx-container, #MJX-SVG-global-cache').forEach(m => m.remove());
+        const seen = new Set();
+        for (const token of document.querySelectorAll('article pre span')) {
+            const kind = token.className + token.closest('.highlight').parentNode.className
+                + token.closest('.admonition')?.className;
+            seen.has(kind) ? token.remove() : seen.add(kind);
+        }
+    }""")
 
 
 def move_every_slider(page):
@@ -63,15 +77,18 @@ def test_page(reader, name):
             .filter(entry => !entry.name.includes('/_static/'))
             .reduce((sum, entry) => sum + (entry.encodedBodySize || 0), 0)""")
         assert 0 < own_bytes < 1.5e6
-        assert not serious_violations(page)
 
-        page.evaluate("document.documentElement.dataset.theme = 'dark'")
         page.set_viewport_size({"width": 375, "height": 800})
-        page.evaluate("() => document.getAnimations().forEach(motion => motion.finish())")
+        page.add_style_tag(content="* { transition: none !important }")
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         assert not page.evaluate("""() => [...document.querySelectorAll('article :is(.math, img)')]
             .filter(e => !e.closest('table') && e.getBoundingClientRect().right > 376)
             .map(e => e.textContent || e.alt)""")
+
+        page.set_viewport_size({"width": 1280, "height": 900})
+        thin_out(page)
+        assert not serious_violations(page)
+        page.evaluate("document.documentElement.dataset.theme = 'dark'")
         assert not serious_violations(page, runOnly=["color-contrast"])
     assert not reader.faults
 

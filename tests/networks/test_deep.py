@@ -173,7 +173,7 @@ LINE, PLANE = bl.Network([([[1]], [0])]), bl.Network([(np.eye(2), [0, 0])])
         (lambda: LINE * LINE, TypeError, "unsupported"),
         (lambda: bl.Network.stack([LINE, PLANE]), ValueError, "share an input"),
         (lambda: bl.Network.stack([]), ValueError, "empty"),
-        (lambda: bl.Network.stack([abs]), TypeError, "networks"),
+        (lambda: bl.Network.stack([abs]), TypeError, "each of nets must be a Network"),
         (lambda: LINE.deepened(3).deepened(2), ValueError, "at least 3"),
         (lambda: LINE.deepened(300).activations(np.zeros(10**6)), ValueError, "too many"),
     ],
