@@ -47,14 +47,19 @@ def insert_derived_text(app: Sphinx, doc: str, source: list[str]) -> None:
 
 def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     """Jupyter Book always loads Thebe, whose scripts throw an error on every page."""
-    if "body" in context:
-        context["body"] = THEBE_SETTINGS.sub("", context["body"])
     for kind in ("script_files", "css_files"):
         context[kind][:] = [
             asset
             for asset in context[kind]
             if "thebe" not in f"{asset.filename}{asset.attributes.get('body')}".lower()
         ]
+
+
+def tidy_body(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    """Drop Thebe's settings, and give the bibliography's entries a role that lists allow."""
+    if "body" in context:
+        body = THEBE_SETTINGS.sub("", context["body"])
+        context["body"] = body.replace('role="doc-biblioentry"', 'role="listitem"')
 
 
 def finish_static_files(app: Sphinx, error: Exception | None) -> None:
@@ -76,5 +81,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("source-read", insert_derived_text)
     app.connect("doctree-read", reference.link_names)
     app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("html-page-context", tidy_body)
     app.connect("build-finished", finish_static_files, priority=900)
     return {"parallel_read_safe": True}
