@@ -1,10 +1,13 @@
 """Finding the narrow networks that the direct approximation theorem promises."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import wraps
+from typing import ParamSpec
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import threadpool_limits
 
 from barronlib.approximation.curvature import blocks
 from barronlib.approximation.descent import Layer, Risk, descend
@@ -15,6 +18,8 @@ from barronlib.progress import progress
 
 __all__ = ["compress", "fit"]
 
+P = ParamSpec("P")
+
 WIDEST = 2048
 STAGES = 11
 SMALL = 2000  # entries of x. On a small table, coarse fits can worsen before fine ones succeed.
@@ -22,6 +27,19 @@ SMALL = 2000  # entries of x. On a small table, coarse fits can worsen before fi
 Indices = NDArray[np.intp]
 
 
+def _on_one_thread(job: Callable[P, ShallowNet]) -> Callable[P, ShallowNet]:
+    """NumPy and SciPy each bring a pool of threads. Taking turns on small matrices, the two
+    pools compete for the cores, and a fit takes over twice as long as on one thread."""
+
+    @wraps(job)
+    def limited(*arguments: P.args, **keywords: P.kwargs) -> ShallowNet:
+        with threadpool_limits(1, "blas"):
+            return job(*arguments, **keywords)
+
+    return limited
+
+
+@_on_one_thread
 def fit(x: ArrayLike, y: ArrayLike, width: int, rng: Seed = 0) -> ShallowNet:
     r"""A network of at most ``width`` neurons that predicts y from x at new points.
 
@@ -71,6 +89,7 @@ def fit(x: ArrayLike, y: ArrayLike, width: int, rng: Seed = 0) -> ShallowNet:
     return frame.network(_polish(risk, best.layer, best.width, best.penalty, generator))
 
 
+@_on_one_thread
 def compress(net: ShallowNet, width: int, x: ArrayLike, rng: Seed = 0) -> ShallowNet:
     r"""A network g of at most ``width`` neurons that is close to ``net`` on the points x.
 
