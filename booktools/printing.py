@@ -34,8 +34,8 @@ def lay_out(app: Sphinx, doctree: nodes.document, doc: str) -> None:
         return
     for file in doctree.findall(addnodes.start_of_file):
         file.insert(0, nodes.raw("", _numbering(file["docname"]), format="latex"))
-    for box in list(doctree.findall(nodes.Element)):  # LaTeX would lose the label of a box
-        if isinstance(box, nodes.Admonition) and box["ids"]:
+    for box in list(doctree.findall(nodes.admonition)):  # LaTeX would lose a theorem's label
+        if box["ids"]:
             box.parent.insert(box.parent.index(box), nodes.target(ids=box["ids"]))
     for cell in list(doctree.findall(nodes.container)):  # what the site folds, print leaves out
         if "cell_input" in cell["classes"] and "tag_hide-input" in cell.parent["classes"]:
